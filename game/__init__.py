@@ -1,0 +1,1 @@
+"""Badugi itself: cards, hand values, rules, play and notation. Internal; knows nothing of solving."""
