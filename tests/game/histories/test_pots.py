@@ -1,0 +1,145 @@
+import pytest
+
+from game.rules import IP, OOP, Rules
+
+RAISE_AND_CALL = "Early: folds\nVillain: raises $1 to $2\nSmall: folds\nHero: calls $1\n"
+BLINDS = "Small: posts small blind $0.50\nHero: posts big blind $1\n"
+
+
+def short_hand(players, button, posts, moves):
+    """A hand at 10/20 whose players sit in seats 1, 2, and so on."""
+    return "\n".join(
+        [
+            "PokerStars Hand #1: Badugi Limit (10/20) - 2024/01/02 3:04:05 ET",
+            f"Table 'Example' 8-max Seat #{button} is the button",
+            *(f"Seat {seat}: {name} (500 in chips)" for seat, name in enumerate(players.split(), 1)),
+            *posts.split(", "),
+            "*** DEALING HANDS ***\nDealt to Hero [Ac 2d 3h 4s]",
+            *moves.split(", "),
+        ]
+    )
+
+
+def test_heads_up_is_graded_from_the_first_decision(pot_of):
+    moves = "Hero: calls 5, B: checks, B: discards 1 card, Hero: stands pat on [Ac 2d 3h 4s], B: checks"
+    posts = "Hero: posts small blind 5, B: posts big blind 10"
+    pot = pot_of(short_hand("Hero B", 1, posts, moves + ", Hero: bets 10, B: folds"))
+    assert pot.is_whole_hand
+    assert (pot.rules, pot.seat, pot.positions, pot.entries) == (Rules(4, 5, 10, 10, 20), IP, ("bb", "btn"), None)
+    assert [turn.state.history for turn in pot.decisions] == ["", "ck/1", "ck/10/k"]
+
+
+def test_blind_against_blind_keeps_the_antes_of_those_who_folded(pot_of):
+    posts = "".join(f"{name}: posts the ante 1, " for name in ("A", "Hero", "B"))
+    posts += "Hero: posts small blind 4, B: posts big blind 10"
+    pot = pot_of(short_hand("A Hero B", 1, posts, "A: folds, Hero: raises 10 to 20, B: folds"))
+    assert pot.rules == Rules(4, 4, 10, 10, 20, ante=1.5, blind_vs_blind=True)
+    assert (pot.start.pot, pot.seat, pot.positions) == (17, OOP, ("sb", "bb"))
+    assert (pot.actions, pot.folder) == (("raise", "fold"), IP)
+
+
+@pytest.mark.parametrize(
+    ("moves", "code"),
+    [
+        ("A: folds, B: folds", "no_decision"),
+        ("A: raises 10 to 20, B: folds, Hero: raises 10 to 30, A: folds", "no_draw"),
+        ("A: raises 10 to 20, B: folds, Hero: folds", "hero_not_in_pot"),
+        ("A: calls 10, B: calls 5, Hero: checks, B: stands pat", "multiway"),
+        ("A: calls 10", "incomplete"),
+    ],
+)
+def test_hands_with_nothing_to_grade(pot_of, moves, code):
+    assert pot_of(short_hand("A B Hero", 1, "B: posts small blind 5, Hero: posts big blind 10", moves)).code == code
+
+
+@pytest.mark.parametrize(("place", "position"), list(enumerate(["utg", "utg", "utg", "hj", "co", "btn"])))
+def test_positions_count_back_from_the_button(pot_of, place, position):
+    others = "CDEFGH"
+    moves = ", ".join(f"{name}: {'calls 10' if name == others[place] else 'folds'}" for name in others)
+    moves += f", B: folds, Hero: checks, Hero: stands pat, {others[place]}: stands pat, Hero: bets 10"
+    posts = "B: posts small blind 5, Hero: posts big blind 10"
+    pot = pot_of(short_hand("G H B Hero C D E F", 2, posts, f"{moves}, {others[place]}: folds"))
+    assert (pot.positions, pot.entries, pot.start.pot) == (("bb", position), ("check", "limp"), 25)
+
+
+@pytest.mark.parametrize(
+    ("betting", "entries", "chips"),
+    [
+        ("Villain: raises 1 to 2, Small: folds, Hero: raises 1 to 3, Villain: calls 1", ("3bet", "open"), 6.5),
+        ("Villain: calls 1, Small: folds, Hero: raises 1 to 2, Villain: calls 1", ("open", "limp"), 4.5),
+        (
+            "Villain: raises 1 to 2, Small: calls 1.50, Hero: raises 1 to 3, Villain: raises 1 to 4, Small: folds, "
+            "Hero: calls 1",
+            ("3bet", "4bet"),
+            10,
+        ),
+    ],
+)
+def test_entries_and_dead_money(pot_of, betting, entries, chips):
+    pot = pot_of("stars", (RAISE_AND_CALL, f"Early: folds, {betting}, ".replace(", ", "\n")))
+    assert (pot.entries, pot.start.pot) == (entries, chips)
+
+
+@pytest.mark.parametrize(
+    ("form", "changes", "chips"),
+    [
+        ("stars", [("Small: posts small blind $0.50\n", ""), ("Small: folds\n", "")], 4),
+        ("stars", [(BLINDS, BLINDS + "Villain: posts small & big blinds $1.50\n")], 5),
+        ("stars", [(BLINDS, BLINDS + "Early: posts big blind $1\n")], 5.5),
+        ("stars", [(BLINDS, BLINDS + "Villain: posts small blind $0.50\n")], 5),
+        ("tilt", [("The button", "Villain posts a dead small blind of $0.50\nVillain posts $1\nThe button")], 5),
+        ("tilt", [("The button", "Early antes $0.25\nHero antes $0.25\nThe button")], 5),
+        ("phh", [("antes = [0, 0, 0, 0]", "antes = [0, 1, 0, 0]")], 5.5),
+        ("phh", [("[0.5, 1, 0, 0]", "[0, 1, -1, 0]")], 5),
+    ],
+)
+def test_missing_and_extra_posts(pot_of, form, changes, chips):
+    pot = pot_of(form, *changes)
+    assert (pot.start.pot, pot.positions, pot.entries) == (chips, ("bb", "btn"), ("call", "open"))
+
+
+def test_a_fold_when_checking_was_free(pot_of):
+    pot = pot_of("stars", ("Hero: checks\nVillain: bets $2\n", ""))
+    last = pot.decisions[-1]
+    assert (last.action, last.state.legal_actions, pot.folder) == ("fold", ("check", "bet"), OOP)
+    assert pot.start.play(*pot.actions) == last.state
+
+
+def test_an_opponent_who_leaves_ends_the_hand(pot_of):
+    pot = pot_of("stars", ("Villain: stands pat\nHero: checks\nVillain: bets $2\nHero: folds", "Villain: folds"))
+    assert (pot.decisions[-1].action, pot.folder) == ("draw1", IP)
+
+
+@pytest.mark.parametrize(
+    ("form", "old", "new", "code", "words"),
+    [
+        ("stars", "bets $2", "bets $1.25 and is all-in", "all_in", "Villain"),
+        ("stars", "Hero ($50", "Hero ($3", "all_in", "Hero"),
+        ("tilt", "bets $2", "bets $2, and is all in", "all_in", "Villain"),
+        ("phh", "inf]", "5]", "all_in", "Villain"),
+        ("stars", "Hero: folds\n", "", "incomplete", "stops"),
+        ("stars", "bets $2", "bets $3", "impossible", "call for 2"),
+        ("stars", "Hero: checks\nVillain: bets $2", "Villain: bets $2", "impossible", "out of turn"),
+        ("stars", "Hero: folds", "Hero: checks", "impossible", "not legal"),
+        ("stars", "Hero: folds", "Hero: folds\nVillain: checks", "impossible", "is over"),
+        ("stars", "Hero: folds", "Small: calls $2", "impossible", "after folding"),
+        ("stars", "Hero: calls $1\n*** FIRST", "*** FIRST", "impossible", "matched"),
+        ("phh", "_cap = 4", "_cap = 1", "impossible", "cap of 1"),
+        ("phh", "[0.5, 1, 0, 0]", "[0.25, 0.5, 0, 0]", "unsupported_stakes", "big blind"),
+        ("phh", "Ac2dKdQc", "????????", "no_hero", "no hero"),
+        ("phh", "dh p2 Tc", "dh p2 ??", "unknown_cards", "hides"),
+        ("phh", "sd Jh", "sd ??", "unknown_cards", "hides"),
+    ],
+)
+def test_skips(pot_of, form, old, new, code, words):
+    skipped = pot_of(form, (old, new))
+    assert (skipped.id, skipped.code) == ("1001", code)
+    assert words in skipped.reason
+
+
+def test_a_named_hero(pot_of):
+    assert pot_of("phh", hero="hero") == pot_of("phh")
+    assert pot_of("phh", hero="Villain").code == "unknown_cards"
+    assert pot_of("phh", hero="Early").code == "hero_not_in_pot"
+    assert pot_of("phh", hero="Nobody").code == "no_hero"
+    assert pot_of("stars", hero="Villain") == pot_of("stars")
