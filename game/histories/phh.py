@@ -22,15 +22,17 @@ MAX_HAND_CHARACTERS = 20_000
 _LEAST_CHIPS = Decimal("1e-12")
 _MOST_CHIPS = MAX_CHIPS * MAX_CAP
 _TABLE = re.compile(r"""^[ \t]*\[[ \t]*([\w-]+|"[^"\n]*"|'[^'\n]*')(\.[^\]\n]*)?[ \t]*\][ \t]*(?:#.*)?$""", re.M)
+_CODE_FENCE = re.compile("^```.*", re.M)
+_VARIANT_CODE = re.compile("[A-Z0-9/]+")
 _VARIANT = re.compile(r"""^[ \t]*["']?variant["']?[ \t]*=""", re.M)
 _ACTIONS = re.compile(r"""^[ \t]*["']?actions["']?[ \t]*=""", re.M)
 
 
 def read_hands(text: str, hero: str | None) -> Iterator[RecordedHand | SkippedHand]:
     """Every hand in the text; none if it is not PHH. A hand's id is its ``hand`` field, table name or position."""
-    if not _VARIANT.search(text):
+    if not (_VARIANT.search(text) or (_ACTIONS.search(text) and "starting_stacks" in text)):
         return
-    for position, (label, body) in enumerate(_split_hands(text), 1):
+    for position, (label, body) in enumerate(_split_hands(_CODE_FENCE.sub("", text)), 1):
         hand_id = label or str(position)
         try:
             fields = _parse_toml(body)
@@ -64,7 +66,10 @@ def _parse_toml(body: str) -> dict[str, Any]:
 
 
 def _read_hand(hand_id: str, fields: dict[str, Any], hero: str | None) -> RecordedHand:
-    if _field(fields, "variant", str).strip().upper() != VARIANT:
+    variant = _field(fields, "variant", str).strip().upper()
+    if not _VARIANT_CODE.fullmatch(variant):
+        raise unreadable(f"the variant {variant[:20]!r} is not a PHH code; Badugi is {VARIANT!r}")
+    if variant != VARIANT:
         raise other_game()
     stacks = _field(fields, "starting_stacks", list)
     if not 2 <= len(stacks) <= MAX_PLAYERS:

@@ -22,7 +22,7 @@ def _stakes(header: str) -> re.Match[str] | None:
 POKERSTARS = Site(
     name="PokerStars",
     cap=4,
-    header=re.compile(r"PokerStars (?:Zoom |Home Game )?(?:Hand|Game) #(?P<id>\d{1,30}):"),
+    header=re.compile(r"PokerStars (?:\w+ ){0,3}(?:Hand|Game) #(?P<id>\d{1,30}):"),
     stakes=_stakes,
     seat=re.compile(rf"Seat (?P<seat>\d{{1,2}}): (?P<name>.+) \({CHIPS} in chips(?:, [^()]*)?\).*"),
     button=re.compile(r"Table .* Seat #(?P<seat>\d{1,2}) is the button"),

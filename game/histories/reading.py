@@ -21,7 +21,7 @@ def read_histories(data: bytes, hero: str | None = None) -> list[RecordedHand | 
     """
     if len(data) > MAX_HISTORY_BYTES:
         raise BadugiError(f"a hand history may be at most {MAX_HISTORY_BYTES // 10**6} MB; split the file")
-    text = decode_text(data)
+    text = decode_text(data).replace("\N{NO-BREAK SPACE}", " ")  # from a web page or an e-mail
     if not text.strip():
         raise BadugiError("the file is empty")
     for reader in (

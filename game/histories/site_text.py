@@ -35,6 +35,7 @@ _COMMON_PHRASES = {
 _ACTION_VERB = re.compile(r"(?:folds|checks|calls|bets|raises|discards|stands pat|posts|antes)\b")
 _DEALT = re.compile(rf"(?:\[(?P<kept>[^\[\]]*)\] )?{CARDS}")
 _CHAT = re.compile(': | said, "')
+_DASH = re.compile("[–—]")  # as forums and word processors print a hyphen
 _SEAT_START = re.compile(r"Seat \d+: ")
 
 
@@ -90,7 +91,7 @@ def _chips(number: str) -> Decimal:
 
 class _HandReader:
     def __init__(self, site: Site, header: re.Match[str], lines: list[str]) -> None:
-        stakes = site.stakes(header.string[header.end() :])
+        stakes = site.stakes(_DASH.sub("-", header.string[header.end() :]))
         if stakes is None:
             raise unreadable("its first line gives no stakes")
         self.site, self.id = site, header["id"]
