@@ -67,6 +67,15 @@ class _HandTable:
     bits: NDArray[np.int64]
 
 
+@dataclass(frozen=True)
+class _Turn:
+    """One player's draw. The arrays have an entry for each value."""
+
+    seat: int
+    counts: Indexes
+    only_counting_kept: NDArray[np.bool_]  # at this draw and all later ones
+
+
 @dataclass
 class _Deals:
     hands: list[Indexes]  # for each player, (n,)
@@ -103,8 +112,7 @@ def equity(
     dead_cards = _dead_cards(dead)
     players = _players(a, b, dead_cards)
     gone = sum(1 << card for card in dead_cards)
-    # (seat, the count to draw with each value), in order of play
-    turns = [(seat, rules[seat][draw]) for draw in range(draws) for seat in (0, 1) if rules[seat][draw].any()]
+    turns = _turns(rules)
 
     exact = True
     if not turns:
@@ -154,6 +162,19 @@ def _one_rule(typed: str) -> tuple[str, NDArray[np.int64]]:
             return name, idle + ((idle == 0) & (top <= VALUE_TOPS))
         return name, idle + np.array([sum(rank > top for rank in ranks) for ranks in VALUE_RANKS])
     raise BadugiError(f"{quoted(typed)} is not a drawing rule; write pat, draw, break J, keep 8 or draw 2")
+
+
+def _turns(rules: Sequence[Indexes]) -> list[_Turn]:
+    """The draws at which cards can change hands, in order of play."""
+    turns = []
+    for draw in range(len(rules[0])):
+        for seat, rule in enumerate(rules):
+            if rule[draw].any():
+                idle, later = HAND_SIZE - VALUE_SIZES, rule[draw + 1 :]
+                turns.append(
+                    _Turn(seat, rule[draw], (rule[draw] == idle) & ((later >= idle) | (later == 0)).all(axis=0))
+                )
+    return turns
 
 
 def _check_whole(what: str, number: int, least: int, most: int) -> None:
@@ -291,29 +312,33 @@ def _all_deals(players: list[_Player], gone: int) -> _Deals | None:
     return deals
 
 
-def _counts_and_deck(deals: _Deals, seat: int, rule: Indexes) -> tuple[Indexes, Indexes]:
-    """For each deal, how many cards `seat` draws, and how many the deck holds."""
-    counts = rule[_hand_table().values[deals.hands[seat]]]
+def _counts_and_deck(deals: _Deals, turn: _Turn) -> tuple[Indexes, Indexes]:
+    """For each deal, how many cards are drawn, and how many the deck holds."""
+    counts = turn.counts[_hand_table().values[deals.hands[turn.seat]]]
     in_deck = N_CARDS - np.bitwise_count(deals.gone).astype(np.int64)
     if (counts > in_deck).any():
         raise BadugiError("the deck runs out before the last draw; name fewer dead cards")
     return counts, in_deck
 
 
-def _replace(hands: Indexes, new_cards: Indexes) -> Indexes:
-    kept = _hand_table().best_first[hands, : HAND_SIZE - new_cards.shape[1]]
-    return _rows(np.sort(np.column_stack([kept, new_cards]).astype(np.int32), axis=1))
+def _replace(hands: Indexes, new_cards: Indexes, turn: _Turn) -> Indexes:
+    table = _hand_table()
+    kept = table.best_first[hands, : HAND_SIZE - new_cards.shape[1]]
+    after = _rows(np.sort(np.column_stack([kept, new_cards]).astype(np.int32), axis=1))
+    # A player who misses holds on to the same cards. Trading one for its equal in another suit could give up outs.
+    values = table.values[hands]
+    return np.where((table.values[after] == values) & turn.only_counting_kept[values], hands, after)
 
 
-def _enumerate(players: list[_Player], turns: list[tuple[int, Indexes]], gone: int) -> _Deals | None:
+def _enumerate(players: list[_Player], turns: list[_Turn], gone: int) -> _Deals | None:
     """Every way that the cards can fall, or None if there are too many."""
     deals = _all_deals(players, gone)
     if deals is None:
         return None
     ways = np.array([[comb(n_cards, count) for count in range(HAND_SIZE + 1)] for n_cards in range(N_CARDS + 1)])
     live = [card for card in range(N_CARDS) if not gone >> card & 1]
-    for seat, rule in turns:
-        counts, in_deck = _counts_and_deck(deals, seat, rule)
+    for turn in turns:
+        counts, in_deck = _counts_and_deck(deals, turn)
         n_ways = ways[in_deck, counts]
         if n_ways.sum() > MAX_ENUMERATED:
             return None
@@ -324,18 +349,16 @@ def _enumerate(players: list[_Player], turns: list[tuple[int, Indexes]], gone: i
             choice_bits = _bits(choices)
             parent, choice = np.nonzero(deals.gone[rows, None] & choice_bits == 0)
             parents.append(rows[parent])
-            hands.append(_replace(deals.hands[seat][parents[-1]], choices[choice]))
+            hands.append(_replace(deals.hands[turn.seat][parents[-1]], choices[choice], turn))
             drawn.append(choice_bits[choice])
         parent = np.concatenate(parents)
-        both = [deals.hands[1 - seat][parent]]
-        both.insert(seat, np.concatenate(hands))
+        both = [deals.hands[1 - turn.seat][parent]]
+        both.insert(turn.seat, np.concatenate(hands))
         deals = _Deals(both, deals.gone[parent] | np.concatenate(drawn), (deals.weights / n_ways)[parent])
     return deals
 
 
-def _sample(
-    players: list[_Player], turns: list[tuple[int, Indexes]], gone: int, samples: int, rng: np.random.Generator
-) -> Weights:
+def _sample(players: list[_Player], turns: list[_Turn], gone: int, samples: int, rng: np.random.Generator) -> Weights:
     """The number of wins, ties and losses in `samples` deals; in fewer, if the ranges nearly always collide."""
     outcomes = np.zeros(3)
     for _ in range(_MAX_ATTEMPTS * -(-samples // _BATCH)):
@@ -346,12 +369,12 @@ def _sample(
         picks = [rng.multinomial(size, player.weights / player.weights.sum()) for player in players]
         deals, _ = _deal(players, [rng.permutation(np.repeat(np.arange(len(pick)), pick)) for pick in picks], gone)
         deals = _Deals([hands[:wanted] for hands in deals.hands], deals.gone[:wanted], deals.weights[:wanted])
-        for seat, rule in turns:
-            counts, _ = _counts_and_deck(deals, seat, rule)
+        for turn in turns:
+            counts, _ = _counts_and_deck(deals, turn)
             for count in range(1, HAND_SIZE + 1):
                 rows = np.flatnonzero(counts == count)
                 new_cards = np.column_stack([_next_card(deals.gone, rows, rng) for _ in range(count)])
-                deals.hands[seat][rows] = _replace(deals.hands[seat][rows], new_cards)
+                deals.hands[turn.seat][rows] = _replace(deals.hands[turn.seat][rows], new_cards, turn)
         outcomes += _outcomes(deals)
     return outcomes
 

@@ -236,7 +236,7 @@ def _seat(typed: str, start: PublicState) -> int:
 
 
 def _verbs(typed: str) -> tuple[str, ...]:
-    found = set()
+    found: set[str] = set()
     for word in re.split(r",? n?or |, ?", typed):
         word = f"draws {word}" if found and re.fullmatch(r"\d|one|two|three|four", word) else word
         name = next((name for name, verb in _VERBS.items() if re.fullmatch(verb.spelling, word)), None)
@@ -261,7 +261,7 @@ def _clauses(texts: list[str]) -> dict[str, str]:
 def _clause(typed: str) -> dict[str, str]:
     keyword, _, rest = typed.partition(" ")
     if keyword in ("with", "holding"):
-        return {"range": clean_range_text(re.sub(r"^an? (?=.*(?:badugi|tri|card))", "", rest))}
+        return {"range": clean_range_text(re.sub(r"^an? (?=(?:\w\w?[ -]?(?:high )?)?(?:badugi|tri))", "", rest))}
     if re.fullmatch(r"(?:facing |against |to )?the (?:last|final) bet", typed):
         return {"stage": str(_LAST_ROUND), "wager": "any bet"}
     if wager := re.fullmatch(r"(?:facing |against |to )?(?:an? )?(any bet|bet|raise|(\d+)-?bet)", typed):

@@ -198,7 +198,7 @@ def _term(body: str) -> _Term:
     if size and ends == [("", size)]:
         if better or worse:
             raise BadugiError(f"+ and - stay within one size and need a rank, as in K {SIZE_NAMES[size]}+")
-        return _Term(SIZE_NAMES[size], size == VALUE_SIZES)
+        return _Term(SIZE_NAMES[size], np.equal(VALUE_SIZES, size))
     names, spans = zip(*(_span(ranks, own_size or size) for ranks, own_size in ends), strict=True)
     first, last = min(span[0] for span in spans), max(span[1] for span in spans)
     if VALUE_SIZES[first] != VALUE_SIZES[last]:
