@@ -4,6 +4,7 @@ Where terms overlap, a term that lies wholly inside another overrides it (``any,
 higher weight holds. ``not TERM`` takes hands out. The order of the terms never matters.
 """
 
+import csv
 import os
 import re
 from dataclasses import dataclass
@@ -31,11 +32,12 @@ _SIZE_WORDS = {
 }
 _COMMENT = re.compile(r"(?:#|//).*")
 _SEPARATOR = re.compile(r"[,;|\t]|\s(?:and|or)\s(?!\s*(?:better|worse))")
-_WEIGHT = re.compile(r"(\d+\.?\d*|\.\d+)(e-?\d+)?\s*(%?)")
+_WEIGHT = re.compile(r"(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*(%?)")
 # No hand looks like these, so a spreadsheet's second column can hold the weights.
-_LONE_WEIGHT = re.compile(r"[01]|\d*\.\d+(?:e-?\d+)?|[\d.]+\s*%")
+_LONE_WEIGHT = re.compile(r"[01]|\d*\.\d+|[\d.]+e[-+]?\d+|[\d.]+\s*%")
 _DECIMAL_COMMA = re.compile(r"(?<![\w.])0,\d+(?=[ \"]*(?:[,;|\t]|$))")
-_HEADER = re.compile(r"(?:(?:hands?|ranges?|terms?|values?|weights?|sep=)\W*)+")
+_TERM_HEADINGS = ("hand", "hands", "range", "term", "value", "ハンド")
+_WEIGHT_HEADINGS = ("weight", "weights", "frequency", "頻度")
 
 
 @dataclass(frozen=True)
@@ -130,11 +132,9 @@ def _combine(terms: list[_Term]) -> NDArray[np.float64]:
 
 
 def _terms(text: str) -> list[_Term]:
-    lines = without_comments(text)
+    lines = _columns_joined(without_comments(text))
     terms: list[_Term] = []
     for number, line in enumerate(lines, 1):
-        if not terms and len(lines) > 1 and len(line) < MAX_TERM_CHARACTERS and _HEADER.fullmatch(line.strip('"')):
-            continue
         where = f"line {number}: " if len(lines) > 1 else ""
         if comma := _DECIMAL_COMMA.search(line):
             raise BadugiError(
@@ -151,6 +151,34 @@ def _terms(text: str) -> list[_Term]:
     if not terms:
         raise BadugiError("the range is empty; write terms such as: badugi, 7 tri+, A2**")
     return terms
+
+
+def _columns_joined(lines: list[str]) -> list[str]:
+    """A spreadsheet's rows as one term each, with its header and any title blanked. Other text is unchanged."""
+    top_rows = [[cell.strip(' "') for cell in re.split(r"[,;|\t]", line)] for line in lines[:10]]
+    at = next((at for at, cells in enumerate(top_rows) if set(cells) & set(_TERM_HEADINGS)), None)
+    if at is None:
+        return lines
+    headings = top_rows[at]
+    columns = [
+        next((place for place, heading in enumerate(headings) if heading in names), None)
+        for names in (_TERM_HEADINGS, _WEIGHT_HEADINGS)
+    ]
+    if columns[1] is None and len(headings) == 1:
+        return [*lines[:at], "", *lines[at + 1 :]]
+    if columns[1] is None:
+        raise BadugiError(f"line {at + 1}: the header has no column called weight")
+    delimiter = next(mark for mark in "\t;|," if mark in lines[at])
+    joined = [""] * (at + 1)
+    for number, row in enumerate(lines[at + 1 :], at + 2):
+        cells = next(csv.reader([row[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True))
+        if any(cells[len(headings) :]):
+            raise BadugiError(f"line {number} has more columns than the header; weights take a decimal point")
+        term, weight = ("".join(cells[place : place + 1]).strip() for place in columns if place is not None)
+        if weight and (not term or _SEPARATOR.search(term)):
+            raise BadugiError(f"line {number}: a row with a weight needs exactly one term")
+        joined.append(f"{term}:{weight.replace(',', '.')}" if weight else term)
+    return joined
 
 
 def _fields(line: str) -> list[str]:

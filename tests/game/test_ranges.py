@@ -87,6 +87,8 @@ def test_overlapping_terms():
         ("any:0", "holds no hands"),
         *[(f"tri:{weight}", "from 0 to 1") for weight in ("2", "-1", "nan", "", "1e999")],
         ("A3**:0,75", "write 0.75"),
+        ("hand,weight\ntri,75", "line 2: .*from 0 to 1"),
+        ("hand,weight\ntri,0,75", "line 2 has more columns"),
         ("7", "needs a size"),
         ("2 tri", "no tri starts with 2"),
         ("88 badugi", "repeat"),
@@ -113,6 +115,13 @@ def test_files(tmp_path, encoding, separator):
     path.write_bytes(text.encode(encoding))
     for source in (path, str(path)):
         assert np.array_equal(read_range(source), parse_range("badugi, 7 tri+, A3**:0.5"))
+
+
+@pytest.mark.parametrize(
+    "text", ["My range\nWeight;Note;Hand\n1e+00;always;badugi\n0,5;;A3**", "range\nbadugi\nA3**,5e-1"]
+)
+def test_columns_are_found_by_their_headings(text):
+    assert np.array_equal(parse_range(text), parse_range("badugi, A3**:0.5"))
 
 
 def test_a_missing_or_wrong_file_is_named(tmp_path):
