@@ -76,9 +76,7 @@ class PublicState:
     @property
     def draws(self) -> tuple[tuple[int, ...], ...]:
         """The counts of each draw begun so far, the player out of position first."""
-        return tuple(
-            tuple(map(DRAWS.index, stage)) for stage in self.stages if stage and stage[0] not in BET_LETTERS
-        )
+        return tuple(tuple(map(DRAWS.index, stage)) for stage in self.stages if stage and stage[0] not in BET_LETTERS)
 
     @property
     def history(self) -> str:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import combinations, product
-from math import comb
+from itertools import combinations, combinations_with_replacement, product
+from math import comb, perm
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,7 +81,8 @@ def discards(cards: Sequence[int], count: int) -> tuple[int, ...]:
 
 
 @cache
-def _value_of_rank_mask() -> NDArray[np.int16]:
+def value_of_rank_mask() -> NDArray[np.int16]:
+    """The value of each 13-bit set of ranks, (8192,); `N_VALUES` for an empty or too large one."""
     table = np.full(1 << 13, N_VALUES, np.int16)
     table[[sum(1 << rank for rank in ranks) for ranks in VALUE_RANKS]] = np.arange(N_VALUES)
     return table
@@ -95,7 +96,7 @@ def values_of(hands: NDArray[np.integer]) -> NDArray[np.int16]:
     for cards in columns:
         rank, suit = one << (cards >> 2), one << (cards & 3)
         subsets += [(r | rank, s | suit, ok & ((r & rank) | (s & suit) == 0)) for r, s, ok in subsets]
-    table = _value_of_rank_mask()
+    table = value_of_rank_mask()
     return np.minimum.reduce([table[ranks * ok] for ranks, _, ok in subsets[1:]])
 
 
@@ -111,36 +112,31 @@ def all_hands() -> NDArray[np.int8]:
 
 
 @cache
-def value_counts() -> NDArray[np.int64]:
-    """How many of the 270,725 hands have each value, (1092,).
+def hand_patterns(n_cards: int) -> tuple[NDArray[np.int16], NDArray[np.float64]]:
+    """All hands of `n_cards` up to a renaming of suits: (n, n_cards) cards, and how many real hands each stands for.
 
-    Naming the suits in the order of a value's ranks leaves few hands to look at, which keeps start-up short.
-    Each hand found stands for every renaming of suits, shared among its equally good subsets.
+    Far fewer than `all_hands`, which keeps start-up short.
     """
-    counts = np.zeros(N_VALUES)
-    for size, renamings in zip((4, 3, 2, 1), (24, 24, 12, 4), strict=True):
-        values = np.flatnonzero(size == VALUE_SIZES)
-        ranks = np.array([VALUE_RANKS[value] for value in values])
-        counting = ranks * 4 + np.arange(size)
-        others = np.array(list(combinations(range(N_CARDS), HAND_SIZE - size)), np.int16)
-        taken = np.bitwise_or.reduce(1 << counting, axis=1)
-        useless = np.bitwise_or.reduce(15 << ranks * 4, axis=1) | (2**size - 1) * int("1" * 13, 16)
-        added = np.bitwise_or.reduce(1 << others.astype(np.int64), axis=1)
-        rows, picks = np.nonzero(added & ~(useless & ~taken)[:, None] == 0)
-        hands = np.column_stack([counting[rows], others[picks]])
-        right = values_of(hands) == values[rows]
-        rows, hands = rows[right], hands[right]
-        has = [hands // 4 == ranks[rows, place, None] for place in range(size)]
-        n_subsets = np.zeros(len(hands))
-        for columns in product(range(HAND_SIZE), repeat=size):
-            if len(set(columns)) == size:
-                suits = np.bitwise_or.reduce(1 << hands[:, columns] % 4, axis=1)
-                fits = np.logical_and.reduce([has[place][:, column] for place, column in enumerate(columns)])
-                n_subsets += fits & (np.bitwise_count(suits) == size)
-        counts[values] = np.bincount(rows, renamings / n_subsets, len(values))
-    result = np.rint(counts).astype(np.int64)
-    result.flags.writeable = False
-    return result
+    ranks = np.array(list(combinations_with_replacement(range(13), n_cards)), np.int16)
+    # Cards of one rank can be listed in any order, and every order is generated.
+    orders = np.prod([(ranks[:, : i + 1] == ranks[:, i, None]).sum(axis=1) for i in range(n_cards)], axis=0)
+    hands, weights = [], []
+    for suits in product(range(4), repeat=n_cards):
+        if all(suit <= max(suits[:i], default=-1) + 1 for i, suit in enumerate(suits)):
+            cards = ranks * 4 + np.array(suits, np.int16)
+            real = (np.diff(np.sort(cards), axis=1) != 0).all(axis=1)
+            hands.append(cards[real])
+            weights.append(perm(4, max(suits) + 1) / orders[real])
+    return np.concatenate(hands), np.concatenate(weights)
+
+
+@cache
+def value_counts() -> NDArray[np.int64]:
+    """How many of the 270,725 hands have each value, (1092,)."""
+    hands, weights = hand_patterns(HAND_SIZE)
+    counts = np.rint(np.bincount(values_of(hands), weights)).astype(np.int64)
+    counts.flags.writeable = False
+    return counts
 
 
 def deal_probabilities() -> NDArray[np.float64]:
