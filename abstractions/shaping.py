@@ -1,0 +1,191 @@
+"""Turning an abstraction into the shapes of a trunk and its subgames.
+
+An adaptive tree is grown from the top. A line's *importance* is how often one player's strategy goes there times how
+readily an exploiter would follow, times the pot. A draw count joins a menu, and a block gets more buckets, when the
+importance pays a price per cell; the price is then set so that the tree meets its budget.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abstractions.abstraction import Abstraction
+from abstractions.betting import betting_rounds
+from abstractions.buckets import Buckets
+from abstractions.clustering import make_buckets
+from abstractions.draws import N_COUNTS
+from abstractions.traffic import GUESSED_DRAWS, Floats, Traffic, guess_lines
+from abstractions.tree import Layout, Shape, children_of, draw_rows, lines_per_block, starts_of
+from game.public_state import PublicState
+from game.rules import LAST_ROUND
+from game.values import N_VALUES
+
+#: The bucket counts that an adaptive tree chooses from, below the lossless level.
+LADDER = (8, 16, 32, 64, 128, 256, 512)
+#: By round: the lowest and highest level, and the buckets that a block gets when its importance equals the price.
+_LEVEL_RANGES = ((7, 7), (3, 7), (2, 7), (1, 5))
+_BUCKETS_AT_PRICE = (0, 64, 32, 32)
+#: A block's error falls faster than its buckets grow, so buckets follow importance only to this power.
+_DETAIL_EXPONENT = 0.2
+#: By draw: what one more count must be worth, in prices. An early count brings a larger subtree.
+_COUNT_PRICES = (60, 6, 0.6)
+#: How far the strategy, and its exploiter, are expected to stray from the pilot towards the guess.
+_STRAYING = np.array([0.03, 0.3], np.float32)
+_SMALLEST_MENUS = (3, 2, 2)
+_PRICE_RANGE = (-16.0, 3.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A whole tree, before any table is allocated."""
+
+    layout: Layout
+    shapes: list[Shape]
+    cells: NDArray[np.int64]  # by subgame
+    slots: NDArray[np.int64]  # by subgame
+
+
+@dataclass(frozen=True, eq=False)
+class _Depth:
+    levels: NDArray[np.uint8]
+    menus: NDArray[np.uint8]
+
+
+def uniform_plan(start: PublicState, abstraction: Abstraction, classes: NDArray[np.integer] | None = None) -> Plan:
+    """Every subgame gets the same shape."""
+    assert abstraction.buckets is not None and abstraction.max_draws is not None
+    sizes = tuple(sorted(set(abstraction.buckets) - {N_VALUES}))
+    buckets, betting = make_buckets(sizes, classes), betting_rounds(start.rules)
+    if start.round == LAST_ROUND:
+        return _split_into_subgames(start, buckets, [_Depth(np.zeros(1, np.uint8), np.zeros((0, 2), np.uint8))])
+    n_lines = lines_per_block(betting, start.round, start.is_draw)
+    layout = Layout(start, buckets, np.full((n_lines, 2), abstraction.max_draws[start.round] + 1, np.uint8))
+    pieces, n_blocks, cells, slots = [], 1, 0, 0
+    for round_index in range(start.round + 1, LAST_ROUND + 1):
+        level = (*sizes, N_VALUES).index(abstraction.buckets[round_index - 1])
+        width = int(buckets.widths[round_index, level])
+        pieces.append(np.full(n_blocks, level, np.uint8))
+        cells += n_blocks * betting.n_rows[round_index] * width
+        if round_index < LAST_ROUND:
+            n_lines, menu = n_blocks * lines_per_block(betting, round_index), abstraction.max_draws[round_index] + 1
+            pieces.append(np.full(2 * n_lines, menu, np.uint8))
+            cells, slots = cells + n_lines * menu * (1 + menu) * width, slots + n_lines * width
+            n_blocks = n_lines * menu**2
+    n_subgames = layout.n_subgames
+    return Plan(layout, [np.concatenate(pieces)] * n_subgames, np.full(n_subgames, cells), np.full(n_subgames, slots))
+
+
+def adaptive_plan(
+    start: PublicState,
+    cells: int,
+    traffic: list[Traffic] | None = None,
+    classes: NDArray[np.integer] | None = None,
+    smallest_menus: tuple[int, ...] = (0, 0, 0),
+) -> Plan:
+    """The finest tree of at most `cells` cells, or the smallest tree if that is larger."""
+    buckets = make_buckets(LADDER, classes)
+    floor = tuple(map(max, smallest_menus, _SMALLEST_MENUS))
+    cheap, dear = _PRICE_RANGE
+    best = _grow(start, buckets, traffic, floor, 10**dear, None)
+    for _ in range(12):
+        middle = (cheap + dear) / 2
+        depths = _grow(start, buckets, traffic, floor, 10**middle, cells)
+        if depths:
+            best, dear = depths, middle
+        else:
+            cheap = middle
+    return _split_into_subgames(start, buckets, best)
+
+
+def _grow(
+    start: PublicState,
+    buckets: Buckets,
+    traffic: list[Traffic] | None,
+    smallest_menus: tuple[int, ...],
+    price: float,
+    budget: int | None,
+) -> list[_Depth]:
+    """The tree that `price` buys, or nothing once it passes `budget`."""
+    betting = betting_rounds(start.rules)
+    depths, n_cells = [], 0
+    reach = np.ones((1, 2, 2), np.float32)  # (block, seat, strategy or exploiter)
+    stake = np.array([start.settled / 2 / start.rules.big_blind], np.float32)
+    previous = np.full((1, 2), 2 if start.round == 0 else 3)
+    twin = np.array([0 if traffic else -1])  # the same block in the pilot's tree, if it has one
+    for depth, round_index in enumerate(range(start.round, LAST_ROUND + 1)):
+        levels = _levels(round_index, _importance(reach, stake) / price) if depth else np.array([len(LADDER)], np.uint8)
+        widths = buckets.widths[round_index, levels]
+        n_cells += int(widths.sum()) * betting.n_rows[round_index]
+        if round_index == LAST_ROUND:
+            depths.append(_Depth(levels, np.zeros((0, 2), np.uint8)))
+            break
+        pilot = traffic[depth] if traffic else None
+        guess = guess_lines(start, round_index)
+        block, line = np.divmod(np.arange(len(levels) * len(guess)), len(guess))
+        twin = np.where(twin[block] < 0, -1, twin[block] * len(guess) + line)
+        reach = reach[block] * _blend(pilot.lines if pilot else None, twin, guess[line])
+        stake = stake[block] + (0 if len(guess) == 1 else np.array(betting.line_bets[round_index], np.float32)[line])
+        guessed = GUESSED_DRAWS[round_index][previous[block][:, [0, 1, 1, 1, 1, 1]]]
+        draws = _blend(pilot.draws if pilot else None, twin, guessed)
+        chances = np.stack([draws[:, 0, :, 1], np.einsum("na,nab->nb", draws[:, 0, :, 1], draws[:, 1:, :, 1])], 1)
+        pays = chances * _importance(reach, stake)[:, None, None] >= price * _COUNT_PRICES[round_index]
+        menus = np.maximum((pays * np.arange(1, N_COUNTS + 1)).max(axis=2), smallest_menus[round_index])
+        if depth:
+            menus = np.maximum(menus, np.minimum(previous[block], 2) + 1)
+        depths.append(_Depth(levels, menus.astype(np.uint8)))
+        n_cells += int((widths[block] * draw_rows(menus)).sum())
+        least_below = int(menus.prod(axis=1).sum()) * betting.n_rows[round_index + 1] * LADDER[0]
+        if budget is not None and n_cells + least_below > budget:
+            return []
+        parent, previous = children_of(menus)
+        first, second = previous.T
+        reach = reach[parent] * np.stack([draws[parent, 0, first], draws[parent, 1 + first, second]], axis=1)
+        stake, twin = stake[parent], twin[parent]
+        if pilot and round_index + 1 < LAST_ROUND:
+            known = (twin >= 0) & (previous < pilot.menus[twin]).all(axis=1)
+            twin = np.where(
+                known, starts_of(pilot.menus.prod(axis=1))[twin] + first * pilot.menus[twin, 1] + second, -1
+            )
+    return depths if budget is None or n_cells <= budget else []
+
+
+def _blend(measured: Floats | None, twin: NDArray[np.int64], guess: Floats) -> Floats:
+    """Adds a last axis: the chance for the strategy, and for its exploiter."""
+    seen = guess
+    if measured is not None:
+        seen = measured[twin]
+        seen[twin < 0] = np.nan
+        seen = np.where(np.isnan(seen), guess, seen)
+    return seen[..., None] * (1 - _STRAYING) + guess[..., None] * _STRAYING
+
+
+def _importance(reach: Floats, stake: Floats) -> Floats:
+    return (reach[:, 0, 0] * reach[:, 1, 1] + reach[:, 0, 1] * reach[:, 1, 0]) * (stake + 1)
+
+
+def _levels(round_index: int, worth: Floats) -> NDArray[np.uint8]:
+    doublings = _DETAIL_EXPONENT * np.log2(np.maximum(worth, 1e-30))
+    levels = np.rint(np.log2(_BUCKETS_AT_PRICE[round_index] / LADDER[0]) + doublings)
+    return np.clip(levels, *_LEVEL_RANGES[round_index]).astype(np.uint8)
+
+
+def _split_into_subgames(start: PublicState, buckets: Buckets, depths: list[_Depth]) -> Plan:
+    layout = Layout(start, buckets, depths[0].menus)
+    # Each subgame's blocks are one run at every depth; `bounds` holds the ends of the runs.
+    bounds = np.arange(layout.n_subgames + 1)
+    pieces: list[list[Shape]] = []
+    for round_index, depth in enumerate(depths[1:], start.round + 1):
+        pieces.append(np.split(depth.levels, bounds[1:-1]))
+        if round_index < LAST_ROUND:
+            bounds = bounds * lines_per_block(layout.betting, round_index)
+            pieces.append(np.split(depth.menus.ravel(), 2 * bounds[1:-1]))
+            bounds = np.append(0, np.cumsum(depth.menus.prod(axis=1, dtype=np.int64)))[bounds]
+    return plan_from_shapes(layout, [np.concatenate(parts) for parts in zip(*pieces, strict=True)])
+
+
+def plan_from_shapes(layout: Layout, shapes: list[Shape]) -> Plan:
+    """Check and size the subgames, holding one tree at a time."""
+    trees = (layout.subgame(index, shape) for index, shape in enumerate(shapes))
+    sizes = np.array([(tree.n_cells, tree.n_slots) for tree in trees], np.int64).reshape(-1, 2)
+    return Plan(layout, shapes, sizes[:, 0], sizes[:, 1])
