@@ -1,0 +1,1 @@
+"""Training, strategy files and evaluation. Internal."""

@@ -1,0 +1,1 @@
+"""Exact values in the independent-deck model. Shares no traversal with training."""

@@ -1,0 +1,92 @@
+"""Reading and writing whole files safely."""
+
+import glob
+import mmap
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from game.errors import BadugiError
+from solver.strategy.container import Container, Format, check_magic
+
+#: A larger file is mapped. A smaller one is read, which leaves it free to be replaced on Windows.
+_READ_WHOLE_BYTES = 256 << 20
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose contents replace `path` in one step if the block succeeds, and vanish if it does not."""
+    temporary = path.with_name(f"{path.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        with temporary.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        os.replace(temporary, path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def sole_writer(path: Path) -> Iterator[None]:
+    """Hold `path` against other solves. The system frees the lock if the process dies."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path.with_name(f"{path.name}.lock"), timeout=0)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise BadugiError(f"another solve is writing {path}; wait for it, or choose another output") from error
+    try:
+        for left_by_a_crash in path.parent.glob(f"{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"):
+            left_by_a_crash.unlink(missing_ok=True)
+        yield
+    finally:
+        with suppress(OSError):
+            os.unlink(lock.lock_file)
+        lock.release()
+
+
+def check_writable(path: Path, overwrite: bool) -> None:
+    """Refuse, before any work is done, a path that cannot or may not be written."""
+    try:
+        if path.is_dir():
+            raise BadugiError(f"cannot write {path}: it is a folder")
+        if path.exists() and not overwrite:
+            raise BadugiError(f"{path} already exists; use --force (force=True) to replace it")
+        if path.exists() and not path.is_file():
+            raise BadugiError(f"cannot write {path}: it is not an ordinary file")
+        probe = path.with_name(f"{path.name}.{secrets.token_hex(4)}.try")
+        probe.touch(exist_ok=False)
+        probe.unlink()
+    except FileNotFoundError as error:
+        raise BadugiError(f"cannot write {path}: the folder {path.parent} does not exist") from error
+    except OSError as error:
+        raise BadugiError(f"cannot write {path}: {error.strerror}") from error
+
+
+def write_file(path: Path, data: bytes | mmap.mmap, overwrite: bool) -> None:
+    """Write atomically, with any failure as a clear error."""
+    check_writable(path, overwrite)
+    try:
+        with atomic_write(path) as stream:
+            stream.write(data)
+    except OSError as error:
+        raise BadugiError(f"cannot write {path}: {error.strerror}") from error
+
+
+def open_container(path: Path, file_format: Format) -> Container:
+    try:
+        if path.exists() and not path.is_file():
+            raise BadugiError(f"{path} is not a Badugi {file_format.noun}: it is not an ordinary file")
+        with path.open("rb") as stream:
+            check_magic(str(path), stream.read(64), file_format)
+            stream.seek(0)
+            small = os.fstat(stream.fileno()).st_size <= _READ_WHOLE_BYTES
+            data = stream.read() if small else mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+    except OSError as error:
+        raise BadugiError(f"cannot read {path}: {error.strerror}") from error
+    return Container.parse(str(path), data, file_format)

@@ -1,0 +1,1 @@
+"""Strategy tables: the policy interface and the file that holds it."""

@@ -1,0 +1,1 @@
+"""Range-against-range Discounted CFR, and everything around a long solve."""

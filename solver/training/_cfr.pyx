@@ -1,0 +1,403 @@
+"""One pass of range-against-range Discounted CFR (Brown and Sandholm, 2019), with lazy updates.
+
+A pass for one seat carries the opponent's range down and adds counterfactual values back. At the seat's own decisions
+
+    regret <- regret * (positive or negative discount) + value of the action - value of the decision
+
+and at the opponent's, their average strategy gains ``weight * range * probability``.
+
+We depart from the paper by putting off quiet draws, in the spirit of Lazy-CFR (Zhou and others, 2020). The range that
+reaches such a draw is piled up, and the last values stand in. Once enough is at stake, the subtree is visited with the
+whole pile, so its regrets and averages miss nothing.
+
+A regret of minus infinity forbids an action, so masks cost neither memory nor a branch.
+"""
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+
+from abstractions.tree cimport (
+    FIRST_LINE, FOLD, IP, LAST_ROUND, N_COUNTS, OOP, PADDED_VALUES, Block, Line, Node, TreeView,
+    address, child_of, draw_decision, draw_offset, usual_row, view_tree,
+)
+from solver.simd.vectors cimport (
+    add, add_showdown, fill, flush_denormals, if_above, lane_sum, lanes, larger, load, minus, over, plus, prefetch,
+    restore_float_mode, scale, splat, store, times, total,
+)
+from solver.training.crossing cimport Crossings, add_values, carry_range, factors_into, view_crossings
+
+cimport cython
+
+# An untrained decision follows the usual advice, by a regret that the first update swamps.
+cdef float SEED_REGRET = 1e-20
+# What an allowed action without positive regret counts for, so that there is never a division by zero.
+cdef float LEAST_REGRET = 1e-33
+# A branch with less of the opponent's range than this is skipped, its discount too.
+cdef float NO_MASS = 1e-12
+
+cdef struct Clock:
+    # One seat's passes at one line. Times are iterations.
+    float piled_mass
+    float visited_mass
+    float visited_at
+    float visited_before
+
+cdef struct Pass:
+    TreeView tree
+    Crossings crossings
+    float* regrets
+    float* averages
+    float* piles  # for each line and seat: the opponent's piled range, then the values per unit of it
+    Clock* clocks
+    float* links  # trunk only: a row for each subgame, for the range going in or the values coming out
+    bint gathering  # trunk only: write the ranges and change nothing
+    int seat
+    float iteration
+    float positive_discount
+    float negative_discount
+    float average_weight
+    float patience[LAST_ROUND]
+    float least_reach
+    float correction
+    int64_t cells_visited
+
+
+cdef inline lanes regret_weight(const float* regrets) noexcept nogil:
+    cdef lanes regret = load(regrets)
+    return if_above(regret, splat(-INFINITY), larger(regret, splat(LEAST_REGRET)), splat(0))
+
+
+cdef inline void update_n(
+    const Pass* p, float* regrets, const float* values, float* out, int n_actions, int width
+) noexcept nogil:
+    cdef int i, a
+    cdef lanes[N_COUNTS] weights
+    cdef lanes weight_sum, mean, regret
+    cdef lanes positive = splat(p.positive_discount), negative = splat(p.negative_discount)
+    for i in range(0, width, 8):
+        weight_sum = mean = splat(0)
+        for a in range(n_actions):
+            weights[a] = regret_weight(regrets + a * width + i)
+            weight_sum = plus(weight_sum, weights[a])
+        # True division makes a pure strategy's mean exact, so that rounding cannot undo the seed.
+        for a in range(n_actions):
+            mean = plus(mean, times(over(weights[a], weight_sum), load(values + a * width + i)))
+        for a in range(n_actions):
+            regret = load(regrets + a * width + i)
+            regret = times(regret, if_above(regret, splat(0), positive, negative))
+            store(regrets + a * width + i, plus(regret, minus(load(values + a * width + i), mean)))
+        store(out + i, plus(load(out + i), mean))
+
+
+cdef inline void update(Pass* p, int64_t offset, const float* values, float* out, int n, int width) noexcept nogil:
+    """Update an own decision from its actions' `values` (n, width), and add the decision's value to `out`."""
+    if p.gathering:
+        return
+    p.cells_visited += n * width
+    # A constant count lets the compiler unroll the common cases.
+    if n == 2:
+        update_n(p, p.regrets + offset, values, out, 2, width)
+    elif n == 3:
+        update_n(p, p.regrets + offset, values, out, 3, width)
+    else:
+        update_n(p, p.regrets + offset, values, out, n, width)
+
+
+cdef inline void split_n(
+    const Pass* p, int64_t offset, const float* reach, float* out, float* masses, int n_actions, int width
+) noexcept nogil:
+    cdef int i, a
+    cdef const float* regrets = p.regrets + offset
+    cdef float* averages = p.averages + offset
+    cdef lanes[N_COUNTS] weights, partial
+    cdef lanes weight_sum, per_weight, share, average_weight = splat(0 if p.gathering else p.average_weight)
+    for a in range(n_actions):
+        partial[a] = splat(0)
+    for i in range(0, width, 8):
+        weight_sum = splat(0)
+        for a in range(n_actions):
+            weights[a] = regret_weight(regrets + a * width + i)
+            weight_sum = plus(weight_sum, weights[a])
+        per_weight = over(load(reach + i), weight_sum)
+        for a in range(n_actions):
+            share = times(weights[a], per_weight)
+            store(out + a * width + i, share)
+            store(averages + a * width + i, plus(load(averages + a * width + i), times(share, average_weight)))
+            partial[a] = plus(partial[a], share)
+    for a in range(n_actions):
+        masses[a] = lane_sum(partial[a])
+
+
+cdef inline void split(
+    Pass* p, int64_t offset, const float* reach, float* out, float* masses, int n, int width
+) noexcept nogil:
+    """Split the opponent's range by action into `out` (n, width) and `masses` (n), and add it to their average."""
+    p.cells_visited += n * width
+    if n == 2:
+        split_n(p, offset, reach, out, masses, 2, width)
+    elif n == 3:
+        split_n(p, offset, reach, out, masses, 3, width)
+    else:
+        split_n(p, offset, reach, out, masses, n, width)
+
+
+cdef void bet(
+    Pass* p, const Block* block, const Node* node, float stake, const float* reach, float mass,
+    float* out, float* scratch,
+) noexcept nogil:
+    """Add a betting decision's values to `out`. `stake` is what each player had put in before the round."""
+    cdef int a, i, child, width = block.width, n = node.n_actions
+    cdef int64_t offset = block.offset + node.row * width
+    cdef float[3] masses
+    cdef float* rows = scratch
+    cdef float* values = out
+    cdef float folded
+    cdef bint mine = node.player == p.seat
+    scratch += n * width
+    if mine:
+        fill(rows, 0, n * width)
+    else:
+        split(p, offset, reach, rows, masses, n, width)
+    for a in range(n):
+        if mine:
+            values = rows + a * width
+        else:
+            reach, mass = rows + a * width, masses[a]
+            if mass <= NO_MASS:
+                continue
+        child = node.child[a]
+        if child >= 0:
+            bet(p, block, p.tree.nodes + child, stake, reach, mass, values, scratch)
+        elif child == FOLD:
+            folded = (-mass if mine else mass) * (stake + node.bets[node.player])
+            for i in range(0, width, 8):
+                store(values + i, plus(load(values + i), splat(folded)))
+        elif block.round == LAST_ROUND:
+            add_showdown(values, reach, mass, stake + node.bets[1 - node.player], width)
+        else:
+            draw_lazily(
+                p, block, block.first_line + FIRST_LINE - child, stake + node.bets[1 - node.player], reach, mass,
+                values, scratch,
+            )
+    if mine:
+        update(p, offset, rows, out, n, width)
+
+
+cdef void draw_lazily(
+    Pass* p, const Block* block, int line_index, float stake, const float* reach, float mass,
+    float* out, float* scratch,
+) noexcept nogil:
+    """Visit a draw if enough is at stake; otherwise pile up the range and answer with the last values."""
+    cdef const Line* line = p.tree.lines + line_index
+    if p.tree.is_trunk or p.patience[block.round] == 0:
+        draw(p, block, line, stake, reach, out, scratch)
+        return
+    cdef int i, width = block.width
+    cdef float* pile = p.piles + 4 * line.slot + 2 * p.seat * width
+    cdef float* last_values = pile + width
+    cdef Clock* clock = p.clocks + 2 * line_index + p.seat
+    cdef const Clock* other = p.clocks + 2 * line_index + 1 - p.seat
+    cdef float own_reach = (other.piled_mass + other.visited_mass) / (p.iteration - other.visited_before)
+    cdef float waited = p.iteration - clock.visited_at
+    cdef float earlier = 0 if clock.visited_at == 0 else p.correction * clock.piled_mass
+    cdef lanes fresh
+    add(pile, reach, width)
+    clock.piled_mass += mass
+    # The pile grows with the wait, so a line is visited in proportion to the square root of its traffic.
+    if clock.visited_at and waited * clock.piled_mass * (own_reach + p.least_reach) * stake < p.patience[block.round]:
+        for i in range(0, width, 8):
+            store(out + i, plus(load(out + i), times(load(last_values + i), splat(mass))))
+        return
+    fill(scratch, 0, width)
+    draw(p, block, line, stake, pile, scratch, scratch + width)
+    for i in range(0, width, 8):
+        fresh = over(load(scratch + i), splat(clock.piled_mass))
+        store(out + i, plus(
+            plus(load(out + i), times(fresh, splat(mass))), times(minus(fresh, load(last_values + i)), splat(earlier))
+        ))
+        store(last_values + i, fresh)
+        store(pile + i, splat(0))
+    clock.visited_mass, clock.piled_mass = clock.piled_mass, 0
+    clock.visited_before, clock.visited_at = clock.visited_at, p.iteration
+
+
+cdef void draw(
+    Pass* p, const Block* block, const Line* line, float stake, const float* reach, float* out, float* scratch
+) noexcept nogil:
+    """Add the values of both players' draws, and all that follows, to `out`."""
+    cdef int first, second, width = block.width, n_first = line.menu[OOP], n_second = line.menu[IP]
+    cdef float[N_COUNTS] masses
+    cdef float* ranges = scratch
+    cdef float* values = scratch + N_COUNTS * width
+    scratch += 2 * N_COUNTS * width
+    if p.seat == OOP:
+        fill(values, 0, n_first * width)
+        for first in range(n_first):
+            split(p, draw_offset(block, line, IP, first), reach, ranges, masses, n_second, width)
+            for second in range(n_second):
+                if masses[second] > NO_MASS:
+                    descend(
+                        p, block, child_of(line, first, second), stake, ranges + second * width,
+                        values + first * width, scratch,
+                    )
+        update(p, line.offset, values, out, n_first, width)
+        return
+    split(p, line.offset, reach, ranges, masses, n_first, width)
+    for first in range(n_first):
+        if masses[first] > NO_MASS:
+            fill(values, 0, n_second * width)
+            for second in range(n_second):
+                descend(
+                    p, block, child_of(line, first, second), stake, ranges + first * width,
+                    values + second * width, scratch,
+                )
+            update(p, draw_offset(block, line, IP, first), values, out, n_second, width)
+
+
+cdef inline void descend(
+    Pass* p, const Block* parent, int child, float stake, const float* reach, float* out, float* scratch
+) noexcept nogil:
+    if not p.tree.is_trunk:
+        enter(p, parent.map[p.seat], parent.map[1 - p.seat], p.tree.blocks + child, stake, reach, out, scratch)
+    elif p.gathering:
+        scale(p.links + child * PADDED_VALUES, reach, 1, PADDED_VALUES)
+    else:
+        add(out, p.links + child * PADDED_VALUES, PADDED_VALUES)
+
+
+cdef void enter(
+    Pass* p, int own_map, int opponent_map, const Block* block, float stake, const float* reach,
+    float* out, float* scratch,
+) noexcept nogil:
+    """Deal the new cards and play `block`. `reach` and `out` are in the buckets of the two maps before the draw."""
+    cdef int i, width = block.width
+    cdef float* drawn = scratch
+    cdef float* values = scratch + width
+    scratch += 2 * width
+    # The block's first rows arrive from memory while the range is carried across.
+    for i in range(0, min(32 * width, 512), 16):
+        prefetch(p.regrets + block.offset + i)
+        prefetch(p.averages + block.offset + i)
+    carry_range(drawn, factors_into(&p.crossings, opponent_map, block, 1 - p.seat), reach, scratch)
+    fill(values, 0, width)
+    bet(p, block, p.tree.nodes + block.entry, stake, drawn, total(drawn, width), values, scratch)
+    add_values(out, factors_into(&p.crossings, own_map, block, p.seat), values, scratch)
+
+
+cdef void seed_decision(
+    const Pass* p, const Block* block, int64_t offset, int n, int seat, int decision, int opponent_count,
+    const int32_t* members, const uint8_t* forbidden,
+) noexcept nogil:
+    cdef int a, bucket, width = block.width
+    cdef const uint8_t* usual = usual_row(&p.tree, decision, opponent_count)
+    cdef float* regrets = p.regrets + offset
+    cdef uint8_t mask
+    members += 2 * block.map[seat] * PADDED_VALUES
+    forbidden += decision * PADDED_VALUES
+    for bucket in range(width):
+        regrets[min(usual[members[PADDED_VALUES + bucket]], n - 1) * width + bucket] = SEED_REGRET
+        mask = forbidden[members[bucket]]
+        if mask:
+            for a in range(n):
+                if mask >> a & 1:
+                    regrets[a * width + bucket] = -INFINITY
+
+
+@cython.final
+cdef class Kernel:
+    """Runs passes over the arrays of one `Regrets`, which must outlive it."""
+
+    cdef Pass base
+    cdef float stake
+    cdef int trunk_map[2]
+
+    def __init__(self, owner):
+        self.base.tree = view_tree(owner.layout, owner.tree)
+        self.base.crossings = view_crossings(owner.transitions)
+        self.base.regrets = <float*> address(owner.regrets, "float32")
+        self.base.averages = <float*> address(owner.averages, "float32")
+        self.base.piles = <float*> address(owner.piles, "float32")
+        self.base.clocks = <Clock*> address(owner.clocks, "float32")
+        self.stake = owner.stake
+        self.trunk_map = owner.layout.trunk.blocks["map"][0].tolist()
+
+    def seed(self, const int32_t[:, :, ::1] members, const uint8_t[:, ::1] forbidden):
+        """Start zeroed regrets from the usual advice, and mask them.
+
+        `members` (maps, 2, 1096) holds each bucket's best value and its middle one.
+        `forbidden` (decisions, 1096) holds a bit for each action that a value may not take.
+        """
+        cdef const Pass* p = &self.base
+        cdef const Block* block
+        cdef const Line* line
+        cdef const Node* node
+        cdef int b, index, first
+        with nogil:
+            for b in range(p.tree.n_blocks):
+                block = p.tree.blocks + b
+                for index in range(block.entry, p.tree.n_nodes if block.entry >= 0 else block.entry):
+                    node = p.tree.nodes + index
+                    if index > block.entry and node.row == 0:
+                        break
+                    seed_decision(
+                        p, block, block.offset + node.row * block.width, node.n_actions, node.player, index,
+                        block.draws[1 - node.player], &members[0, 0, 0], &forbidden[0, 0],
+                    )
+                for index in range(block.n_lines):
+                    line = p.tree.lines + block.first_line + index
+                    seed_decision(
+                        p, block, line.offset, line.menu[OOP], OOP, draw_decision(&p.tree, block, OOP),
+                        block.draws[IP], &members[0, 0, 0], &forbidden[0, 0],
+                    )
+                    for first in range(line.menu[OOP]):
+                        seed_decision(
+                            p, block, draw_offset(block, line, IP, first), line.menu[IP], IP,
+                            draw_decision(&p.tree, block, IP), first, &members[0, 0, 0], &forbidden[0, 0],
+                        )
+
+    cdef Pass begin(self, step):
+        cdef Pass p = self.base
+        p.seat, p.iteration, p.average_weight = step.seat, step.iteration, step.average_weight
+        p.positive_discount, p.negative_discount = step.positive_discount, step.negative_discount
+        p.patience[0], p.patience[1], p.patience[2] = step.patience
+        p.least_reach, p.correction = step.least_reach, step.correction
+        return p
+
+    def run_subgame(self, step, float[::1] link, float[::1] scratch):
+        """Replace the opponent's range before the draw, `link` (1096), by the values. Returns the cells visited."""
+        cdef Pass p = self.begin(step)
+        cdef float* reach = &scratch[0]
+        cdef uint64_t mode
+        with nogil:
+            mode = flush_denormals()
+            scale(reach, &link[0], 1, PADDED_VALUES)
+            fill(&link[0], 0, PADDED_VALUES)
+            if total(reach, PADDED_VALUES) > 0:
+                enter(
+                    &p, self.trunk_map[p.seat], self.trunk_map[1 - p.seat], p.tree.blocks, self.stake, reach,
+                    &link[0], reach + PADDED_VALUES,
+                )
+            restore_float_mode(mode)
+        return p.cells_visited
+
+    def run_trunk(self, step, const float[::1] reach, float[:, ::1] links, float[::1] out, float[::1] scratch):
+        """With `out` None, write each subgame's range to the zeroed `links` (subgames, 1096).
+
+        Otherwise `links` holds the subgames' values: update the trunk and add the root's values to `out` (1096).
+        """
+        cdef Pass p = self.begin(step)
+        cdef const Block* root = p.tree.blocks
+        cdef float* values = &scratch[0] if out is None else &out[0]
+        cdef float* rest = &scratch[PADDED_VALUES]
+        cdef uint64_t mode
+        p.gathering = out is None
+        p.links = &links[0, 0] if links.shape[0] else NULL
+        with nogil:
+            mode = flush_denormals()
+            if root.entry == FIRST_LINE:
+                draw(&p, root, p.tree.lines, self.stake, &reach[0], values, rest)
+            else:
+                bet(
+                    &p, root, p.tree.nodes + root.entry, self.stake, &reach[0], total(&reach[0], PADDED_VALUES),
+                    values, rest,
+                )
+            restore_float_mode(mode)

@@ -1,0 +1,136 @@
+"""Checkpoints: a folder beside the output, holding a manifest and the generation of state files that it names.
+
+A new generation is written beside the old one and the manifest is replaced last, so a crash or a full disk at any
+moment leaves the previous checkpoint whole. The manifest is a container (strategy/container.py) with the game's
+chunks, every subgame's shape, and a header that holds the progress and the state files' checksums.
+"""
+
+import secrets
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from abstractions.draws import Vector
+from abstractions.shaping import Plan, plan_from_shapes
+from game.errors import BadugiError
+from game.public_state import PublicState
+from solver.files import atomic_write, open_container
+from solver.strategy.chunks import describe_game, game_chunks, read_game, read_shape
+from solver.strategy.container import Chunk, Format, Writer, damaged
+from solver.training.problem import Problem
+from solver.training.state_files import SavedState
+
+CHECKPOINT_FORMAT = Format("checkpoint", b"\x89BADCKP\n", 1)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a solve has got. `exploitability_mbb` is the latest measured, in the independent-deck model."""
+
+    iteration: int = 0
+    seconds: float = 0.0  # of training
+    convergence: tuple[tuple[int, float, float], ...] = ()  # (iteration, seconds, exploitability)
+
+    @property
+    def exploitability_mbb(self) -> float | None:
+        return self.convergence[-1][2] if self.convergence else None
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    plan: Plan
+    progress: Progress
+    saved: SavedState
+    patience: float
+
+
+class Checkpoints:
+    """The checkpoint of one solve. `recipe` is what, besides the problem, a resumed solve must have in common."""
+
+    def __init__(self, output: Path, problem: Problem, recipe: dict[str, str]) -> None:
+        self.folder = output.absolute().with_name(f"{output.name}.checkpoint")
+        self._manifest, self._problem, self._recipe = self.folder / "manifest", problem, recipe
+
+    def exists(self) -> bool:
+        return self._manifest.exists()
+
+    def save(self, plan: Plan, progress: Progress, patience: float, write: Callable[[Path], SavedState]) -> Checkpoint:
+        """`write` fills the folder that it is given. If anything fails, the previous checkpoint stands."""
+        self._sweep()
+        generation = self.folder / f"state-{progress.iteration}-{secrets.token_hex(4)}"
+        try:
+            generation.mkdir(parents=True)
+            saved = write(generation)
+            with atomic_write(self._manifest) as stream:
+                writer = Writer(stream, CHECKPOINT_FORMAT)
+                for name, chunk in game_chunks(plan.layout, self._problem.ranges).items():
+                    writer.add(name, chunk)
+                for index, shape in enumerate(plan.shapes):
+                    writer.add(f"{index}/shape", Chunk.of(shape.tobytes()))
+                writer.finish(self._header(progress, patience, saved))
+        finally:
+            self._sweep()
+        return Checkpoint(plan, progress, saved, patience)
+
+    def load(self) -> Checkpoint:
+        container = open_container(self._manifest, CHECKPOINT_FORMAT)
+        layout, ranges = read_game(container)
+        shapes = [read_shape(container, layout, index) for index in range(layout.n_subgames)]
+        try:
+            header = container.header
+            convergence = tuple((int(at), float(time), float(mbb)) for at, time, mbb in header["convergence"])
+            progress = Progress(int(header["iteration"]), float(header["seconds"]), convergence)
+            checksums = {int(index): int(checksum) for index, checksum in header["checksums"]}
+            saved = SavedState(self.folder / Path(header["generation"]).name, checksums)
+            checkpoint = Checkpoint(plan_from_shapes(layout, shapes), progress, saved, float(header["patience"]))
+            recipe = dict(header["recipe"])
+        except (ValueError, TypeError, KeyError, OverflowError) as error:
+            raise damaged(container.name, f"its record of the solve makes no sense ({error})") from error
+        self.check_same(self.folder, layout.start, ranges, recipe)
+        return checkpoint
+
+    def check_same(self, path: Path, start: PublicState, ranges: Vector, recipe: dict[str, Any]) -> None:
+        """Refuse to go on from `path` unless what it records is this solve."""
+        ours = self._problem.start
+        differences = start.rules.differences(ours.rules)
+        if (start.stage, start.settled) != (ours.stage, ours.settled) and not differences:
+            differences.append("another starting round or pot")
+        if not np.allclose(ranges, self._problem.ranges, rtol=1e-9, atol=0):
+            differences.append("other ranges")
+        for key, wanted in self._recipe.items():
+            if recipe.get(key) != wanted:
+                differences.append(f"{key} {recipe.get(key)} against {wanted}")
+        if differences:
+            raise BadugiError(f"{path} is from another solve ({'; '.join(differences)}); resume with the same options")
+
+    def remove(self) -> None:
+        """Delete only what a checkpoint consists of."""
+        self._manifest.unlink(missing_ok=True)
+        self._sweep()
+
+    def _header(self, progress: Progress, patience: float, saved: SavedState) -> dict[str, Any]:
+        return {
+            **describe_game(self._problem.start),
+            "recipe": self._recipe,
+            "patience": patience,
+            "iteration": progress.iteration,
+            "seconds": progress.seconds,
+            "convergence": progress.convergence,
+            "generation": saved.folder.name,
+            "checksums": sorted(saved.checksums.items()),
+        }
+
+    def _sweep(self) -> None:
+        """Remove whatever the manifest does not name."""
+        current = open_container(self._manifest, CHECKPOINT_FORMAT).header.get("generation") if self.exists() else None
+        for generation in self.folder.glob("state-*"):
+            if generation.name != current:
+                shutil.rmtree(generation, ignore_errors=True)
+        for leftover in self.folder.glob("manifest.*.tmp"):
+            leftover.unlink(missing_ok=True)
+        if self.folder.is_dir() and not any(self.folder.iterdir()):
+            self.folder.rmdir()

@@ -1,0 +1,91 @@
+"""The training state of one tree: the trunk or a subgame."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abstractions.banded import aligned_zeros
+from abstractions.betting import PADDED_VALUES
+from abstractions.draws import N_COUNTS
+from abstractions.transitions import Transitions
+from abstractions.tree import Layout, Tree, draw_rows, starts_of
+from game.rules import IP, OOP
+from solver.simd import load_kernel
+from solver.strategy.policy import Position, Table, decision_at
+from solver.threads import scratch
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One seat's pass of one iteration (the first is 1), with the constants that the kernel needs."""
+
+    iteration: int
+    seat: int
+    positive_discount: float
+    negative_discount: float
+    average_weight: float
+    patience: tuple[float, float, float]
+    least_reach: float
+    correction: float
+
+    @classmethod
+    def of(cls, iteration: int, seat: int, patience: float) -> "Step":
+        growth = iteration**1.5
+        weight = (iteration / 100) ** 3
+        return cls(iteration, seat, growth / (growth + 1), 0.5, weight, (0, patience, patience), 0.1, 0)
+
+
+@dataclass(frozen=True)
+class Rounding:
+    """How the average strategy becomes bytes: probabilities below `cut` go, and `tolerance` trades error for size."""
+
+    cut: float = 0.003
+    tolerance: float = 0.0
+    compression: int = 3  # zstandard's level
+
+
+class Regrets:
+    """Regrets and averages (float32, a cell each), and the piles and clocks of the lazy updates."""
+
+    def __init__(self, layout: Layout, tree: Tree, transitions: Transitions, stake: float) -> None:
+        self.layout, self.tree, self.transitions, self.stake = layout, tree, transitions, stake
+        sizes = np.array([tree.n_cells, tree.n_cells, 4 * tree.n_slots, 8 * len(tree.lines)])
+        #: Everything that a checkpoint must hold, in one allocation.
+        self.state = aligned_zeros(int(sizes.sum()))
+        self.regrets, self.averages, self.piles, self.clocks = np.split(self.state, np.cumsum(sizes)[:-1])
+        self.kernel = load_kernel("solver.training._cfr").Kernel(self)
+
+    def forbid(self, position: Position, bits: NDArray[np.uint8]) -> None:
+        """Mask one decision, given a bit for each action that each value (1092,) may not take."""
+        decision = decision_at(self.layout, self.tree, position)
+        for action in range(decision.n_actions):
+            barred = decision.buckets[(bits >> action & 1) == 1]
+            self.regrets[decision.offset + action * decision.width + barred.astype(np.int64)] = -np.inf
+
+    def rounded(self, ranges: Floats, rounding: Rounding) -> tuple[Table, Floats]:
+        """The average strategy, given both players' `ranges` (2, 1096): at the root, or before a subgame's draw.
+
+        For the trunk, also those ranges of every subgame, (subgames, 2, 1096).
+        """
+        cells = np.zeros(self.tree.n_cells, np.uint8)
+        links = np.zeros((self.layout.n_subgames if self.tree.is_trunk else 0, 2, PADDED_VALUES), np.float32)
+        round_average = load_kernel("solver.training._rounding").round_average
+        round_average(self, ranges, cells, links, rounding.cut, rounding.tolerance, scratch())
+        return Table(self.layout, self.tree, cells), links
+
+    def draw_masses(self) -> Floats:
+        """(lines, 6, 5): the average strategy's total weight on each count, laid out as `Traffic.draws`."""
+        lines, menus = self.tree.lines, self.tree.lines["menu"]
+        masses = np.zeros((len(lines), 1 + N_COUNTS, N_COUNTS), np.float32)
+        if len(lines):
+            widths = np.repeat(self.tree.blocks["width"][self.tree.line_blocks], draw_rows(menus))
+            counts = np.arange(N_COUNTS)
+            offered = np.zeros(masses.shape, bool)
+            offered[:, 0] = counts < menus[:, [OOP]]
+            offered[:, 1:] = offered[:, 0, :, None] & (counts < menus[:, [IP]])[:, None]
+            masses[:] = np.nan
+            masses[offered] = np.add.reduceat(self.averages, lines["offset"][0] + starts_of(widths))
+        return masses

@@ -1,0 +1,298 @@
+"""A whole solve: check, plan, train, measure, checkpoint and write."""
+
+import contextlib
+import errno
+import io
+import shutil
+import sys
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from typing import BinaryIO
+
+from tqdm import tqdm
+
+from abstractions.shaping import Plan
+from game.errors import BadugiError
+from solver.files import atomic_write, check_writable, sole_writer
+from solver.strategy.chunks import describe_game
+from solver.strategy.container import Container, Writer
+from solver.strategy.file import STRATEGY_FORMAT, SolveRecord, StrategyFile
+from solver.training.checkpoint import Checkpoint, Checkpoints, Progress
+from solver.training.hosts import Host, ThisMachine, WorkforceLost
+from solver.training.interrupts import stop_requests
+from solver.training.memory import FILE_BYTES_PER_CELL, gigabytes, state_bytes
+from solver.training.planning import PILOT_ITERATIONS, make_plan, pilot_plan, recipe_of, refine_plan
+from solver.training.problem import Problem
+from solver.training.settings import MAX_ITERATIONS, PRESETS, Settings
+from solver.training.trainer import Trainer
+
+#: Called after every iteration. Returning True stops the solve as an interrupt does.
+Callback = Callable[[Progress], bool | None]
+
+#: A target is given up when twice the iterations have closed less than this share of the gap to it.
+_PLATEAU_GAIN = 0.15
+_PLATEAU_FROM = 400
+_MAX_RECOVERIES = 20
+_FULL_DISK_WAIT_SECONDS = 15
+
+
+def solve(
+    problem: Problem, settings: Settings, callback: Callback | None = None, host: Host | None = None
+) -> StrategyFile:
+    """Returns the strategy, measured as stored. Whatever can be refused is refused before training starts."""
+    run = _Run(problem, settings, callback, host or ThisMachine(settings.threads))
+    if settings.output is None:
+        return run.run()
+    check_writable(settings.output, overwrite=True)
+    with sole_writer(settings.output):
+        return run.run()
+
+
+class _Run:
+    def __init__(self, problem: Problem, settings: Settings, callback: Callback | None, host: Host) -> None:
+        self.problem, self.settings, self.callback, self.host = problem, settings, callback, host
+        self.preset, self.recipe = PRESETS[settings.preset], recipe_of(problem, settings)
+        self.checkpoints = Checkpoints(settings.output, problem, self.recipe) if settings.output else None
+        self.latest: Checkpoint | None = None
+        self.progress, self.stop = Progress(), threading.Event()
+
+    def run(self) -> StrategyFile:
+        if finished := self._already_finished():
+            return finished
+        self.latest = self._checkpoint_to_resume()
+        plan = self.latest.plan if self.latest else make_plan(self.problem, self.settings, self.host)
+        self._check(plan)
+        with stop_requests() as self.stop:
+            if not self.latest:
+                plan = self._refined(plan)
+            fresh, recoveries = self.progress, 0
+            while True:
+                self.progress = self.latest.progress if self.latest else fresh
+                try:
+                    return self._train_and_write(plan)
+                except WorkforceLost as lost:
+                    recoveries += 1
+                    self._prepare_recovery(plan, lost, recoveries)
+
+    def _already_finished(self) -> StrategyFile | None:
+        """A solve killed just as it ended has its result and no checkpoint."""
+        settings, output = self.settings, self.settings.output
+        if not (settings.resume and output and output.exists() and self.checkpoints) or settings.force:
+            return None
+        if self.checkpoints.exists():
+            return None
+        strategy = StrategyFile.open(output)
+        record, policy = strategy.record, strategy.policy
+        self.checkpoints.check_same(output, policy.start, policy.ranges, record.settings)
+        self.progress = Progress(record.iterations, record.seconds, record.convergence)
+        if not self._reason_to_stop():
+            raise BadugiError(
+                f"{output} has no checkpoint to go on from (see --keep-checkpoint); --force solves it anew"
+            )
+        self.checkpoints.remove()
+        self._say(f"{output} is already finished.")
+        return strategy
+
+    def _checkpoint_to_resume(self) -> Checkpoint | None:
+        settings = self.settings
+        if not self.checkpoints or not settings.output:
+            return None
+        if self.checkpoints.exists():
+            if not settings.resume:
+                raise BadugiError(
+                    f"an earlier solve left a checkpoint in {self.checkpoints.folder}; add --resume (resume=True) "
+                    "to go on with it, or delete that folder to start afresh"
+                )
+            checkpoint = self.checkpoints.load()
+            self._say(f"Resuming from iteration {checkpoint.progress.iteration}.")
+            return checkpoint
+        check_writable(settings.output, settings.force)
+        if settings.resume:
+            self._say("There is no checkpoint yet, so the solve starts from the beginning.")
+        return None
+
+    def _check(self, plan: Plan) -> None:
+        needs = self.host.check(plan, self.checkpoints.folder if self.checkpoints else None)
+        self._say(f"About {_cells_of(plan):,} cells in {len(plan.shapes)} subgames: {needs}.")
+        if output := self.settings.output:
+            free, file_bytes = shutil.disk_usage(output.parent).free, 2e6 + FILE_BYTES_PER_CELL * _cells_of(plan)
+            if free < file_bytes:
+                raise BadugiError(
+                    f"cannot write {output}: it may take {gigabytes(file_bytes)}, and {gigabytes(free)} is free"
+                )
+            if free < (with_checkpoints := file_bytes + 2 * state_bytes(plan).sum()):
+                self._warn(
+                    f"checkpoints need up to {gigabytes(with_checkpoints)} of disk, and {gigabytes(free)} is free"
+                )
+
+    def _refined(self, guessed: Plan) -> Plan:
+        """The pilot's time counts as training."""
+        began, pilot = time.perf_counter(), pilot_plan(self.problem, self.settings, guessed)
+        if not pilot:
+            return guessed
+        with self._bar("pilot", PILOT_ITERATIONS, 0) as bar:
+            plan = refine_plan(self.problem, self.settings, self.host, pilot, bar.update)
+        self.progress = Progress(seconds=time.perf_counter() - began)
+        return plan
+
+    def _prepare_recovery(self, plan: Plan, lost: WorkforceLost, recoveries: int) -> None:
+        try:
+            if recoveries > _MAX_RECOVERIES:
+                raise BadugiError(f"that has now happened {recoveries} times")
+            self.host.check(plan, self.checkpoints.folder if self.checkpoints else None)
+        except BadugiError as error:
+            raise BadugiError(f"{lost}, and the solve cannot go on: {error}; {self._what_is_kept()}") from error
+        self._warn(f"{lost}; going back to iteration {self.latest.progress.iteration if self.latest else 0}")
+
+    def _train_and_write(self, plan: Plan) -> StrategyFile:
+        saved, patience = (self.latest.saved, self.latest.patience) if self.latest else (None, self.preset.patience)
+        with contextlib.closing(self.host.hire(plan, self.problem.locks, saved)) as workforce:
+            trainer = Trainer(self.problem, plan.layout, workforce, patience, saved, self.progress.iteration)
+            stopped_by = self._train(plan, trainer)
+            keep = stopped_by == "interrupt" or self.settings.keep_checkpoint
+            if keep:
+                self._save_checkpoint(plan, trainer)
+            strategy = self._write(plan, trainer, stopped_by)
+        if self.checkpoints and not keep:
+            self.checkpoints.remove()
+        if stopped_by == "plateau":
+            self._warn(
+                f"the target of {self.settings.target_mbb:g} mbb/hand is out of this abstraction's reach: the solve "
+                f"has levelled off at {strategy.record.exploitability_mbb:.3g}. A finer preset or more memory gets closer"
+            )
+        return strategy
+
+    def _train(self, plan: Plan, trainer: Trainer) -> str:
+        saved_at = time.monotonic()
+        with self._bar("training", self.settings.last_iteration, self.progress.iteration) as bar:
+            while not (stopped_by := self._reason_to_stop()):
+                if time.monotonic() - saved_at >= self.settings.checkpoint_seconds and trainer.iteration:
+                    self._save_checkpoint(plan, trainer)
+                    saved_at = time.monotonic()
+                began = time.perf_counter()
+                trainer.iterate()
+                seconds = self.progress.seconds + time.perf_counter() - began
+                self.progress = replace(self.progress, iteration=trainer.iteration, seconds=seconds)
+                bar.update()
+                if self._measures_at(trainer.iteration):
+                    self._record(trainer.measure(self.preset.rounding).exploitability_mbb)
+                if self.progress.exploitability_mbb is not None:
+                    bar.set_postfix_str(
+                        f"{self.progress.exploitability_mbb:.1f} mbb/hand at {self.progress.convergence[-1][0]}", False
+                    )
+                if self.callback and self.callback(self.progress) is True:
+                    self.stop.set()
+        return stopped_by
+
+    def _measures_at(self, iteration: int) -> bool:
+        """By iteration alone, so that a resumed solve decides as an unbroken one does."""
+        last = self.settings.last_iteration
+        if self.settings.target_mbb is not None:
+            return iteration != last and any(iteration == round(50 * 2 ** (step / 2)) for step in range(30))
+        return iteration in (100 << step for step in range(14)) and (last is None or iteration <= last / 2)
+
+    def _reason_to_stop(self) -> str | None:
+        settings, progress = self.settings, self.progress
+        if progress.iteration == 0:
+            return None
+        latest = progress.exploitability_mbb
+        if settings.target_mbb is not None and latest is not None and progress.convergence[-1][0] == progress.iteration:
+            if latest <= settings.target_mbb:
+                return "target"
+            earlier = [mbb for at, _, mbb in progress.convergence if at <= progress.iteration / 2 + 1]
+            levelled = earlier and earlier[-1] - latest < _PLATEAU_GAIN * (earlier[-1] - settings.target_mbb)
+            if levelled and progress.iteration >= _PLATEAU_FROM:
+                return "plateau"
+        if progress.iteration >= (settings.last_iteration or MAX_ITERATIONS):
+            return "iterations"
+        if settings.seconds is not None and progress.seconds >= settings.seconds:
+            return "time"
+        return "interrupt" if self.stop.is_set() else None
+
+    def _record(self, mbb: float) -> None:
+        earlier = tuple(point for point in self.progress.convergence if point[0] != self.progress.iteration)
+        self.progress = replace(
+            self.progress, convergence=(*earlier, (self.progress.iteration, self.progress.seconds, mbb))
+        )
+
+    def _save_checkpoint(self, plan: Plan, trainer: Trainer) -> None:
+        if not self.checkpoints:
+            return
+        try:
+            self.latest = self.checkpoints.save(plan, self.progress, trainer.patience, trainer.save)
+        except OSError as error:
+            self._warn(
+                f"no checkpoint was saved at iteration {trainer.iteration} ({error.strerror}); any earlier one stands"
+            )
+
+    def _write(self, plan: Plan, trainer: Trainer, stopped_by: str) -> StrategyFile:
+        self._say("Measuring and saving the strategy.")
+        output = self.settings.output
+        if output is None:
+            memory = io.BytesIO()
+            self._write_to(memory, plan, trainer, stopped_by)
+            return StrategyFile.read(Container.parse("the strategy", memory.getvalue(), STRATEGY_FORMAT))
+        while True:
+            try:
+                with atomic_write(output) as stream:
+                    self._write_to(stream, plan, trainer, stopped_by)
+                return StrategyFile.open(output)
+            except OSError as error:
+                self._wait_for_room(plan, trainer, error)
+
+    def _wait_for_room(self, plan: Plan, trainer: Trainer, error: OSError) -> None:
+        """The result is in memory only, so a full disk is waited out rather than given up on."""
+        problem = f"cannot write {self.settings.output}: {error.strerror}"
+        if error.errno in (errno.ENOSPC, errno.EDQUOT) and not self.stop.is_set():
+            self._warn(f"{problem}; free some space, and it will be tried again in {_FULL_DISK_WAIT_SECONDS} seconds")
+            if not self.stop.wait(_FULL_DISK_WAIT_SECONDS):
+                return
+        self._save_checkpoint(plan, trainer)
+        raise BadugiError(f"{problem}; {self._what_is_kept()}") from error
+
+    def _what_is_kept(self) -> str:
+        if self.latest is None:
+            return "no checkpoint had been saved"
+        return f"--resume goes on from iteration {self.latest.progress.iteration}"
+
+    def _write_to(self, stream: BinaryIO, plan: Plan, trainer: Trainer, stopped_by: str) -> None:
+        writer = Writer(stream, STRATEGY_FORMAT)
+        with self._bar("measuring", len(plan.shapes), 0) as bar:
+            measured = trainer.measure(self.preset.rounding, writer, bar.update)
+        assert measured.value_mbb is not None
+        self._record(measured.exploitability_mbb)
+        record = SolveRecord(
+            self.progress.iteration,
+            self.progress.seconds,
+            _cells_of(plan),
+            measured.best_response_mbb,
+            measured.value_mbb,
+            stopped_by,
+            {**self.recipe, "patience": trainer.patience, "rounding": asdict(self.preset.rounding)},
+            tuple(lock.text for lock in self.problem.locks),
+            self.progress.convergence,
+        )
+        writer.finish({**describe_game(self.problem.start), "solve": asdict(record)})
+
+    def _bar(self, name: str, total: int | None, done: int) -> tqdm:
+        return tqdm(
+            desc=name,
+            total=total,
+            initial=done,
+            disable=not self.settings.progress,
+            leave=name == "training",
+            mininterval=0.5,
+        )
+
+    def _say(self, message: str) -> None:
+        if self.settings.progress:
+            tqdm.write(message, file=sys.stderr)
+
+    def _warn(self, message: str) -> None:
+        tqdm.write(f"Warning: {message}.", file=sys.stderr)
+
+
+def _cells_of(plan: Plan) -> int:
+    return plan.layout.trunk.n_cells + int(plan.cells.sum())
