@@ -1,18 +1,23 @@
 """The answers that a strategy gives: advice for one hand, and a table for all."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from game.hand_notation import Hand
-from game.history_notation import describe
+from game.cards import HAND_SIZE, card_names
+from game.errors import BadugiError
+from game.hand_notation import Hand, parse_cards
+from game.history_notation import STAGE_WORDS, describe
 from game.public_state import DRAWS, PublicState
 from game.rules import SEATS
 from game.values import N_VALUES, value_group, value_name
 from solver.evaluation.analysis import Analyst
+
+if TYPE_CHECKING:
+    from solver.resolving import Resolved
 
 #: A line that arises less often than this got little of the solve's attention.
 RARE_LINE = 1e-5
@@ -47,6 +52,7 @@ class Table:
     equity: NDArray[np.float64] = field(repr=False)  # (1092,), with no more betting and the usual draws
     range: NDArray[np.float64] = field(repr=False)  # (1092,): the share of the player's range, summing to 1
     opponent_range: NDArray[np.float64] = field(repr=False)
+    absent: NDArray[np.bool_] = field(repr=False)  # (1092,): never here, and so given the action of highest value
     pot_bb: float
     to_call_bb: float
     big_blind: float  # in chips
@@ -54,7 +60,7 @@ class Table:
     notes: tuple[Note, ...]
 
     def __post_init__(self) -> None:
-        for name in ("probabilities", "ev_bb", "equity", "range", "opponent_range"):
+        for name in ("probabilities", "ev_bb", "equity", "range", "opponent_range", "absent"):
             getattr(self, name).flags.writeable = False
 
     @property
@@ -70,6 +76,7 @@ class ActionAdvice:
     ev_bb: float
     ev_chips: float
     discard: tuple[str, ...] | None  # on draws, the cards to throw
+    adjusted_ev_bb: float | None = None  # allowing for the cards seen, if discards were given
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +85,9 @@ class Advice:
 
     table: Table
     _hand: Hand
+    discarded: tuple[str, ...] = ()
+    #: If discards were given: approximate action values that allow for the cards seen.
+    adjusted_ev_bb: dict[str, float] | None = None
 
     @property
     def value(self) -> str:
@@ -114,16 +124,24 @@ class Advice:
                 ev,
                 ev * self.table.big_blind,
                 tuple(self._hand.discard_names(DRAWS.index(action))) if action in DRAWS else None,
+                self.adjusted_ev_bb[action] if self.adjusted_ev_bb else None,
             )
             for (action, probability), ev in zip(self.probabilities.items(), self.ev_bb.values(), strict=True)
         )
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        if self.hand_frequency > 0 or any(note.code == "own_line" for note in self.table.notes):
-            return self.table.notes
-        text = "The strategy never brings this hand here, so the advice is its action of highest value."
-        return (Note("absent_hand", text), *self.table.notes)
+        notes = self.table.notes
+        if self.table.absent[self._hand.value] and not any(note.code == "own_line" for note in notes):
+            text = "The strategy never brings this hand here, so the advice is its action of highest value."
+            notes = (Note("absent_hand", text), *notes)
+        if self.discarded:
+            text = (
+                f"The adjusted values allow for your cards and discards ({' '.join(self.discarded)}) being out of "
+                "the deck. They are approximate, and the probabilities are not adjusted."
+            )
+            notes = (*notes, Note("discards", text))
+        return notes
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as ``badugi query --json`` prints it."""
@@ -151,15 +169,15 @@ class Advice:
             "price": table.to_call_bb / (table.pot_bb + table.to_call_bb),
             "hand_frequency": self.hand_frequency,
             "line_frequency": table.line_frequency,
+            "discarded": list(self.discarded),
             "notes": [note.text for note in self.notes],
+            "note_codes": [note.code for note in self.notes],
             "game": "independent-deck model",
         }
 
 
 def make_table(analyst: Analyst, state: PublicState) -> Table:
     seat, beliefs, big_blind = state.player, analyst.beliefs(state), state.rules.big_blind
-    misread = analyst.policy.position(state).read_as
-    frequency = 0.0 if misread else float(beliefs.reach.sum(axis=1).prod())
     return Table(
         history=state.history,
         player=SEATS[seat],
@@ -171,33 +189,98 @@ def make_table(analyst: Analyst, state: PublicState) -> Table:
         equity=analyst.equity(state, seat),
         range=beliefs.ranges[seat],
         opponent_range=beliefs.ranges[1 - seat],
+        absent=beliefs.reach[seat] == 0,
         pot_bb=state.pot / big_blind,
         to_call_bb=state.to_call / big_blind,
         big_blind=big_blind,
-        line_frequency=frequency,
-        notes=_notes(analyst, state, frequency),
+        line_frequency=analyst.line_frequency(state),
+        notes=line_notes(analyst, state),
     )
 
 
-def _notes(analyst: Analyst, state: PublicState, frequency: float) -> tuple[Note, ...]:
-    beliefs, opponent = analyst.beliefs(state), state.seat_name(1 - state.player)
-    notes = [
+def make_resolved_table(analyst: Analyst, resolved: "Resolved", state: PublicState) -> Table:
+    """The re-solve's answer, told in the terms of the whole hand. `analyst` is the strategy's own."""
+    within, root = resolved.within(state), resolved.root
+    error = f"{1000 * resolved.error_bb:.1f} mbb, {resolved.error_bb * root.rules.big_blind / root.pot:.2%} of the pot"
+    text = (
+        f"Solved afresh from the start of the {STAGE_WORDS[root.stage]}, with every hand value and draw count "
+        f"({resolved.iterations:,} iterations). The solve's error: no hand of the {state.seat_name(1 - state.player)} "
+        f"gains more than {error}, over its best play against the stored strategy."
+    )
+    notes = [Note("resolved", text), *_off_menu_notes(analyst, root)]
+    for seat in (state.player, 1 - state.player):
+        if resolved.analyst.beliefs(within).is_assumed(seat):
+            notes.append(_line_note(state, seat))
+        elif analyst.beliefs(root).is_assumed(seat):
+            text = (
+                f"The stored strategy never takes the {state.seat_name(seat)}'s line, so the solve starts from a "
+                "range assumed from the usual advice."
+            )
+            notes.append(Note("assumed_range", text))
+    return replace(
+        make_table(resolved.analyst, within),
+        history=state.history,
+        situation=describe(state),
+        line_frequency=analyst.line_frequency(state),
+        notes=tuple(notes),
+    )
+
+
+def parse_discards(text: str, hand: Hand, state: PublicState) -> tuple[int, ...]:
+    """The cards that the player to act says they threw, checked against their hand and their draws."""
+    thrown = parse_cards(text)
+    if not thrown:
+        return ()
+    if hand.cards is None:
+        raise BadugiError(f"discards need a hand with suits, such as As2h3dKd, not {hand}")
+    if held := card_names(card for card in thrown if card in hand.cards):
+        raise BadugiError(f"{' '.join(held)} cannot be both in the hand and among the discards")
+    # A spot does not record the draws before it.
+    most = HAND_SIZE * (state.first_stage // 2)
+    most += sum(counts[state.player] for counts in state.draws if len(counts) > state.player)
+    if len(thrown) > most:
+        raise BadugiError(
+            f"the discards name {len(thrown)} card{'s' * (len(thrown) > 1)}, but the {state.seat_name(state.player)} "
+            f"has thrown {'at most ' * (state.first_stage > 1)}{most or 'none'} so far"
+        )
+    return thrown
+
+
+def advice_given_discards(advice: Advice, analyst: Analyst, state: PublicState, thrown: tuple[int, ...]) -> Advice:
+    from solver.real_deck.seen_cards import action_values_given
+
+    values = action_values_given(analyst, state, advice._hand.example_cards, thrown)
+    adjusted = dict(zip(state.legal_actions, values.tolist(), strict=True))
+    return replace(advice, discarded=tuple(card_names(thrown)), adjusted_ev_bb=adjusted)
+
+
+def line_notes(analyst: Analyst, state: PublicState) -> tuple[Note, ...]:
+    """What is off the beaten path about the history, whatever the hand."""
+    beliefs, frequency = analyst.beliefs(state), analyst.line_frequency(state)
+    notes = _off_menu_notes(analyst, state)
+    notes += [_line_note(state, seat) for seat in (state.player, 1 - state.player) if beliefs.is_assumed(seat)]
+    if 0 < frequency < RARE_LINE:
+        how_often = f"once in {1 / frequency:,.0f} hands" if frequency > 1e-9 else "less than once in a billion hands"
+        notes.append(Note("rare_line", f"This line arises {how_often}, so it is solved less finely."))
+    return tuple(notes)
+
+
+def _off_menu_notes(analyst: Analyst, state: PublicState) -> list[Note]:
+    return [
         Note(
             "off_menu",
             f"The strategy does not consider the {state.seat_name(seat)} taking {count} at draw {draw_index + 1} "
-            f"on this line, and reads it as {read}.",
+            f"on this line, and plays on as if it were {read}.",
         )
         for draw_index, seat, count, read in analyst.policy.position(state).read_as
     ]
-    if beliefs.is_assumed(state.player):
-        notes.append(
-            Note("own_line", "The strategy never takes your line, so the advice is the action of highest value.")
-        )
-    if beliefs.is_assumed(1 - state.player):
-        text = f"The strategy never plays the {opponent} this way, so their range and later play are assumed from the usual advice, and values are rough."
-        notes.append(Note("opponent_line", text))
-    if 0 < frequency < RARE_LINE:
-        notes.append(
-            Note("rare_line", f"This line arises once in {1 / frequency:,.0f} hands, so it is solved less finely.")
-        )
-    return tuple(notes)
+
+
+def _line_note(state: PublicState, seat: int) -> Note:
+    if seat == state.player and not state.is_over:
+        return Note("own_line", "The strategy never takes your line, so the advice is the action of highest value.")
+    return Note(
+        "opponent_line",
+        f"The strategy never plays the {state.seat_name(seat)} this way, so their range and later play are assumed "
+        "from the usual advice, and values are rough.",
+    )

@@ -26,7 +26,10 @@ _CACHED_DECISIONS = 512
 
 @dataclass(frozen=True, eq=False)
 class Beliefs:
-    """Both players' hands at a point of the game, (2, 1092) by seat. A count above the menu is read as its largest."""
+    """Both players' hands at a point of the game, (2, 1092) by seat.
+
+    A count above the menu is taken by the hands that take the menu's largest.
+    """
 
     reach: Vector  # the chance of starting with a hand and playing it here, given the other's actions
     ranges: Vector  # `reach` scaled to sum to 1, or an assumption where it is empty
@@ -44,6 +47,10 @@ class Analyst:
         self.beliefs = lru_cache(4 * _CACHED_DECISIONS)(self._beliefs)
         self.action_values = lru_cache(_CACHED_DECISIONS)(self._action_values)
         self.probabilities = lru_cache(_CACHED_DECISIONS)(self._probabilities)
+
+    def line_frequency(self, state: PublicState) -> float:
+        """How often self-play reaches `state`."""
+        return 0.0 if self.policy.position(state).read_as else float(self.beliefs(state).reach.sum(axis=1).prod())
 
     def hand_values(self, state: PublicState, seat: int) -> Vector:
         """(1092,): what each hand of `seat`, to act or not, is worth in big blinds from `state` on."""
@@ -80,7 +87,9 @@ class Analyst:
         if not (ranges[seat] * chances).any() or known.is_assumed(seat):
             usual = usual_actions(before, kind_of_draw(before.last_draw(1 - seat)))
             chances = np.where(usual == index, 1, _UNUSUAL_WEIGHT)
-        held = advance(before, index, ranges[seat] * chances)
+        # Those hands get as many new cards as were really drawn, except in the trunk, whose kept values must hold.
+        drawn = index if before.round == self.policy.start.round else before.legal_actions.index(action)
+        held = advance(before, drawn, ranges[seat] * chances)
         ranges[seat] = held / held.sum()
         return Beliefs(reach, ranges)
 
