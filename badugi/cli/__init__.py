@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from badugi.cli.common import EXIT_BAD_INPUT, EXIT_INTERRUPTED, make_output_safe, note
+from badugi.cli.common import EXIT_BAD_INPUT, EXIT_INTERRUPTED, make_output_safe, note, say
 from game.errors import BadugiError
 
 #: The summaries are here so that ``badugi --help`` need not import every command.
@@ -102,12 +102,29 @@ def _drop_unwritten_output() -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def _show_version(context: click.Context, _option: click.Parameter, wanted: bool) -> None:
+    if not wanted:
+        return
+    import tomllib
+    from importlib.metadata import PackageNotFoundError, version
+    from pathlib import Path
+
+    try:
+        number = version("badugi-solver")
+    except PackageNotFoundError:  # a checkout that was built in place
+        number = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+    say(f"badugi-solver {number}")
+    context.exit()
+
+
 @click.group(
     "badugi",
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog='Example: badugi query As2h3dKd "raise call / 2 1 / check bet"',
 )
-@click.version_option(package_name="badugi-solver", message="badugi-solver %(version)s")
+@click.option(
+    "--version", is_flag=True, is_eager=True, expose_value=False, callback=_show_version, help="Show the version."
+)
 def main() -> None:
     """Solve, study and compare heads-up fixed-limit Badugi strategies."""

@@ -18,11 +18,11 @@ from abstractions.draws import Vector
 from abstractions.shaping import Plan, plan_from_shapes
 from game.errors import BadugiError
 from game.public_state import PublicState
-from solver.files import atomic_write, open_container
+from solver.files import atomic_write, open_container, sync_folder
 from solver.strategy.chunks import describe_game, game_chunks, read_game, read_shape
 from solver.strategy.container import Chunk, Format, Writer, damaged
 from solver.training.problem import Problem
-from solver.training.state_files import SavedState
+from solver.training.state_files import SavedState, unusable
 
 CHECKPOINT_FORMAT = Format("checkpoint", b"\x89BADCKP\n", 1)
 
@@ -34,6 +34,13 @@ class Progress:
     iteration: int = 0
     seconds: float = 0.0  # of training
     convergence: tuple[tuple[int, float, float], ...] = ()  # (iteration, seconds, exploitability)
+    #: With locks on one seat: (iteration, what a best response would win beyond what the free seat does).
+    shortfalls: tuple[tuple[int, float], ...] = ()
+
+    @property
+    def errors(self) -> tuple[tuple[int, float], ...]:
+        """What a target applies to. A locked seat's leak counts as exploitability, but no training removes it."""
+        return self.shortfalls or tuple((at, mbb) for at, _, mbb in self.convergence)
 
     @property
     def exploitability_mbb(self) -> float | None:
@@ -65,6 +72,7 @@ class Checkpoints:
         try:
             generation.mkdir(parents=True)
             saved = write(generation)
+            sync_folder(generation)
             with atomic_write(self._manifest) as stream:
                 writer = Writer(stream, CHECKPOINT_FORMAT)
                 for name, chunk in game_chunks(plan.layout, self._problem.ranges).items():
@@ -77,21 +85,29 @@ class Checkpoints:
         return Checkpoint(plan, progress, saved, patience)
 
     def load(self) -> Checkpoint:
+        try:
+            checkpoint, ranges, recipe = self._read()
+        except BadugiError as error:
+            raise unusable(str(error), self.folder) from error
+        self.check_same(self.folder, checkpoint.plan.layout.start, ranges, recipe)
+        return checkpoint
+
+    def _read(self) -> tuple[Checkpoint, Vector, dict[str, Any]]:
         container = open_container(self._manifest, CHECKPOINT_FORMAT)
         layout, ranges = read_game(container)
         shapes = [read_shape(container, layout, index) for index in range(layout.n_subgames)]
         try:
             header = container.header
             convergence = tuple((int(at), float(time), float(mbb)) for at, time, mbb in header["convergence"])
-            progress = Progress(int(header["iteration"]), float(header["seconds"]), convergence)
+            shortfalls = tuple((int(at), float(mbb)) for at, mbb in header.get("shortfalls", ()))
+            progress = Progress(int(header["iteration"]), float(header["seconds"]), convergence, shortfalls)
             checksums = {int(index): int(checksum) for index, checksum in header["checksums"]}
             saved = SavedState(self.folder / Path(header["generation"]).name, checksums)
             checkpoint = Checkpoint(plan_from_shapes(layout, shapes), progress, saved, float(header["patience"]))
             recipe = dict(header["recipe"])
         except (ValueError, TypeError, KeyError, OverflowError) as error:
             raise damaged(container.name, f"its record of the solve makes no sense ({error})") from error
-        self.check_same(self.folder, layout.start, ranges, recipe)
-        return checkpoint
+        return checkpoint, ranges, recipe
 
     def check_same(self, path: Path, start: PublicState, ranges: Vector, recipe: dict[str, Any]) -> None:
         """Refuse to go on from `path` unless what it records is this solve."""
@@ -120,13 +136,17 @@ class Checkpoints:
             "iteration": progress.iteration,
             "seconds": progress.seconds,
             "convergence": progress.convergence,
+            "shortfalls": progress.shortfalls,
             "generation": saved.folder.name,
             "checksums": sorted(saved.checksums.items()),
         }
 
     def _sweep(self) -> None:
         """Remove whatever the manifest does not name."""
-        current = open_container(self._manifest, CHECKPOINT_FORMAT).header.get("generation") if self.exists() else None
+        try:
+            current = open_container(self._manifest, CHECKPOINT_FORMAT).header["generation"] if self.exists() else None
+        except (BadugiError, KeyError):  # any generation might be the one in use; the next save mends the manifest
+            return
         for generation in self.folder.glob("state-*"):
             if generation.name != current:
                 shutil.rmtree(generation, ignore_errors=True)

@@ -3,15 +3,14 @@
 import contextlib
 import errno
 import io
+import os
 import shutil
-import sys
-import threading
 import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import BinaryIO
 
-from tqdm import tqdm
+import numpy as np
 
 from abstractions.shaping import Plan
 from game.errors import BadugiError
@@ -21,28 +20,39 @@ from solver.strategy.container import Container, Writer
 from solver.strategy.file import STRATEGY_FORMAT, SolveRecord, StrategyFile
 from solver.training.checkpoint import Checkpoint, Checkpoints, Progress
 from solver.training.hosts import Host, ThisMachine, WorkforceLost
-from solver.training.interrupts import stop_requests
+from solver.training.interrupts import StopRequest, stop_on_signals
 from solver.training.memory import FILE_BYTES_PER_CELL, gigabytes, state_bytes
 from solver.training.planning import PILOT_ITERATIONS, make_plan, pilot_plan, recipe_of, refine_plan
 from solver.training.problem import Problem
-from solver.training.settings import MAX_ITERATIONS, PRESETS, Settings
-from solver.training.trainer import Trainer
+from solver.training.reporting import Reporter
+from solver.training.settings import PRESETS, Settings
+from solver.training.stopping import free_seat, limit_reached, measures_at
+from solver.training.trainer import Measurement, Trainer
 
 #: Called after every iteration. Returning True stops the solve as an interrupt does.
 Callback = Callable[[Progress], bool | None]
 
-#: A target is given up when twice the iterations have closed less than this share of the gap to it.
-_PLATEAU_GAIN = 0.15
-_PLATEAU_FROM = 400
 _MAX_RECOVERIES = 20
 _FULL_DISK_WAIT_SECONDS = 15
 
 
 def solve(
-    problem: Problem, settings: Settings, callback: Callback | None = None, host: Host | None = None
+    problem: Problem,
+    settings: Settings,
+    callback: Callback | None = None,
+    host: Host | None = None,
+    stop: StopRequest | None = None,
 ) -> StrategyFile:
-    """Returns the strategy, measured as stored. Whatever can be refused is refused before training starts."""
-    run = _Run(problem, settings, callback, host or ThisMachine(settings.threads))
+    """Returns the strategy, measured as stored. Whatever can be refused is refused before training starts.
+
+    `stop` tells the caller afterwards which signal, if any, arrived.
+    """
+    if settings.target_mbb is not None and problem.locks and free_seat(problem.locks) is None:
+        raise BadugiError(
+            "with locks on both seats every measure counts their leaks, so a target has no meaning; "
+            "give --iterations or --time"
+        )
+    run = _Run(problem, settings, callback, host or ThisMachine(settings.threads), stop or StopRequest())
     if settings.output is None:
         return run.run()
     check_writable(settings.output, overwrite=True)
@@ -51,12 +61,15 @@ def solve(
 
 
 class _Run:
-    def __init__(self, problem: Problem, settings: Settings, callback: Callback | None, host: Host) -> None:
+    def __init__(
+        self, problem: Problem, settings: Settings, callback: Callback | None, host: Host, stop: StopRequest
+    ) -> None:
         self.problem, self.settings, self.callback, self.host = problem, settings, callback, host
         self.preset, self.recipe = PRESETS[settings.preset], recipe_of(problem, settings)
         self.checkpoints = Checkpoints(settings.output, problem, self.recipe) if settings.output else None
         self.latest: Checkpoint | None = None
-        self.progress, self.stop = Progress(), threading.Event()
+        self.progress, self.stop = Progress(), stop
+        self.report, self.free_seat = Reporter(settings.progress), free_seat(problem.locks)
 
     def run(self) -> StrategyFile:
         if finished := self._already_finished():
@@ -64,7 +77,7 @@ class _Run:
         self.latest = self._checkpoint_to_resume()
         plan = self.latest.plan if self.latest else make_plan(self.problem, self.settings, self.host)
         self._check(plan)
-        with stop_requests() as self.stop:
+        with stop_on_signals(self.stop):
             if not self.latest:
                 plan = self._refined(plan)
             fresh, recoveries = self.progress, 0
@@ -87,12 +100,13 @@ class _Run:
         record, policy = strategy.record, strategy.policy
         self.checkpoints.check_same(output, policy.start, policy.ranges, record.settings)
         self.progress = Progress(record.iterations, record.seconds, record.convergence)
-        if not self._reason_to_stop():
+        self._record(Measurement(record.best_response_mbb, record.value_mbb))
+        if not limit_reached(self.progress, settings) and not (record.stopped_by == "plateau" and settings.target_mbb):
             raise BadugiError(
                 f"{output} has no checkpoint to go on from (see --keep-checkpoint); --force solves it anew"
             )
         self.checkpoints.remove()
-        self._say(f"{output} is already finished.")
+        self.report.say(f"{output} is already finished.")
         return strategy
 
     def _checkpoint_to_resume(self) -> Checkpoint | None:
@@ -106,16 +120,18 @@ class _Run:
                     "to go on with it, or delete that folder to start afresh"
                 )
             checkpoint = self.checkpoints.load()
-            self._say(f"Resuming from iteration {checkpoint.progress.iteration}.")
+            self.report.say(f"Resuming from iteration {checkpoint.progress.iteration}.")
             return checkpoint
         check_writable(settings.output, settings.force)
+        if self.checkpoints.folder.is_file():
+            raise BadugiError(f"cannot keep checkpoints in {self.checkpoints.folder}: a file has that name")
         if settings.resume:
-            self._say("There is no checkpoint yet, so the solve starts from the beginning.")
+            self.report.say("There is no checkpoint yet, so the solve starts from the beginning.")
         return None
 
     def _check(self, plan: Plan) -> None:
         needs = self.host.check(plan, self.checkpoints.folder if self.checkpoints else None)
-        self._say(f"About {_cells_of(plan):,} cells in {len(plan.shapes)} subgames: {needs}.")
+        self.report.say(f"About {_cells_of(plan):,} cells in {len(plan.shapes)} subgames: {needs}.")
         if output := self.settings.output:
             free, file_bytes = shutil.disk_usage(output.parent).free, 2e6 + FILE_BYTES_PER_CELL * _cells_of(plan)
             if free < file_bytes:
@@ -123,7 +139,7 @@ class _Run:
                     f"cannot write {output}: it may take {gigabytes(file_bytes)}, and {gigabytes(free)} is free"
                 )
             if free < (with_checkpoints := file_bytes + 2 * state_bytes(plan).sum()):
-                self._warn(
+                self.report.warn(
                     f"checkpoints need up to {gigabytes(with_checkpoints)} of disk, and {gigabytes(free)} is free"
                 )
 
@@ -132,7 +148,7 @@ class _Run:
         began, pilot = time.perf_counter(), pilot_plan(self.problem, self.settings, guessed)
         if not pilot:
             return guessed
-        with self._bar("pilot", PILOT_ITERATIONS, 0) as bar:
+        with self.report.bar("pilot", PILOT_ITERATIONS) as bar:
             plan = refine_plan(self.problem, self.settings, self.host, pilot, bar.update)
         self.progress = Progress(seconds=time.perf_counter() - began)
         return plan
@@ -144,7 +160,7 @@ class _Run:
             self.host.check(plan, self.checkpoints.folder if self.checkpoints else None)
         except BadugiError as error:
             raise BadugiError(f"{lost}, and the solve cannot go on: {error}; {self._what_is_kept()}") from error
-        self._warn(f"{lost}; going back to iteration {self.latest.progress.iteration if self.latest else 0}")
+        self.report.warn(f"{lost}; going back to iteration {self.latest.progress.iteration if self.latest else 0}")
 
     def _train_and_write(self, plan: Plan) -> StrategyFile:
         saved, patience = (self.latest.saved, self.latest.patience) if self.latest else (None, self.preset.patience)
@@ -158,15 +174,15 @@ class _Run:
         if self.checkpoints and not keep:
             self.checkpoints.remove()
         if stopped_by == "plateau":
-            self._warn(
+            self.report.warn(
                 f"the target of {self.settings.target_mbb:g} mbb/hand is out of this abstraction's reach: the solve "
-                f"has levelled off at {strategy.record.exploitability_mbb:.3g}. A finer preset or more memory gets closer"
+                f"has levelled off at {self.progress.errors[-1][1]:.3g}. A finer preset or more memory gets closer"
             )
         return strategy
 
     def _train(self, plan: Plan, trainer: Trainer) -> str:
         saved_at = time.monotonic()
-        with self._bar("training", self.settings.last_iteration, self.progress.iteration) as bar:
+        with self.report.bar("training", self.settings.last_iteration, self.progress.iteration, leave=True) as bar:
             while not (stopped_by := self._reason_to_stop()):
                 if time.monotonic() - saved_at >= self.settings.checkpoint_seconds and trainer.iteration:
                     self._save_checkpoint(plan, trainer)
@@ -176,46 +192,37 @@ class _Run:
                 seconds = self.progress.seconds + time.perf_counter() - began
                 self.progress = replace(self.progress, iteration=trainer.iteration, seconds=seconds)
                 bar.update()
-                if self._measures_at(trainer.iteration):
-                    self._record(trainer.measure(self.preset.rounding).exploitability_mbb)
-                if self.progress.exploitability_mbb is not None:
-                    bar.set_postfix_str(
-                        f"{self.progress.exploitability_mbb:.1f} mbb/hand at {self.progress.convergence[-1][0]}", False
-                    )
-                if self.callback and self.callback(self.progress) is True:
-                    self.stop.set()
+                if measures_at(trainer.iteration, self.settings):
+                    self._measure(trainer)
+                if self.progress.errors:
+                    at, mbb = self.progress.errors[-1]
+                    name = "exploitability" if self.free_seat is None else "free seat's shortfall"
+                    bar.set_postfix_str(f"{name} {mbb:.1f} mbb/hand at {at}", refresh=False)
+                answer = self.callback(self.progress) if self.callback else None
+                if isinstance(answer, bool | np.bool_) and answer:
+                    self.stop.requested = True
         return stopped_by
 
-    def _measures_at(self, iteration: int) -> bool:
-        """By iteration alone, so that a resumed solve decides as an unbroken one does."""
-        last = self.settings.last_iteration
-        if self.settings.target_mbb is not None:
-            return iteration != last and any(iteration == round(50 * 2 ** (step / 2)) for step in range(30))
-        return iteration in (100 << step for step in range(14)) and (last is None or iteration <= last / 2)
-
     def _reason_to_stop(self) -> str | None:
-        settings, progress = self.settings, self.progress
-        if progress.iteration == 0:
-            return None
-        latest = progress.exploitability_mbb
-        if settings.target_mbb is not None and latest is not None and progress.convergence[-1][0] == progress.iteration:
-            if latest <= settings.target_mbb:
-                return "target"
-            earlier = [mbb for at, _, mbb in progress.convergence if at <= progress.iteration / 2 + 1]
-            levelled = earlier and earlier[-1] - latest < _PLATEAU_GAIN * (earlier[-1] - settings.target_mbb)
-            if levelled and progress.iteration >= _PLATEAU_FROM:
-                return "plateau"
-        if progress.iteration >= (settings.last_iteration or MAX_ITERATIONS):
-            return "iterations"
-        if settings.seconds is not None and progress.seconds >= settings.seconds:
-            return "time"
-        return "interrupt" if self.stop.is_set() else None
+        interrupted = self.stop.requested and self.progress.iteration > 0
+        return limit_reached(self.progress, self.settings) or ("interrupt" if interrupted else None)
 
-    def _record(self, mbb: float) -> None:
-        earlier = tuple(point for point in self.progress.convergence if point[0] != self.progress.iteration)
-        self.progress = replace(
-            self.progress, convergence=(*earlier, (self.progress.iteration, self.progress.seconds, mbb))
-        )
+    def _measure(self, trainer: Trainer) -> None:
+        if self.free_seat is None:
+            self._record(trainer.measure(self.preset.rounding))
+            return
+        # The shortfall needs the value of self-play, which is found only on the way to a file.
+        with open(os.devnull, "wb") as nowhere:
+            self._record(trainer.measure(self.preset.rounding, Writer(nowhere, STRATEGY_FORMAT)))
+
+    def _record(self, measured: Measurement) -> None:
+        progress, now = self.progress, self.progress.iteration
+        earlier = [point for point in progress.convergence if point[0] != now]
+        shortfalls = dict(progress.shortfalls)
+        if self.free_seat is not None and measured.value_mbb is not None:
+            shortfalls[now] = measured.best_response_mbb[self.free_seat] - measured.value_mbb[self.free_seat]
+        convergence = (*earlier, (now, progress.seconds, measured.exploitability_mbb))
+        self.progress = replace(progress, convergence=convergence, shortfalls=tuple(shortfalls.items()))
 
     def _save_checkpoint(self, plan: Plan, trainer: Trainer) -> None:
         if not self.checkpoints:
@@ -223,12 +230,12 @@ class _Run:
         try:
             self.latest = self.checkpoints.save(plan, self.progress, trainer.patience, trainer.save)
         except OSError as error:
-            self._warn(
+            self.report.warn(
                 f"no checkpoint was saved at iteration {trainer.iteration} ({error.strerror}); any earlier one stands"
             )
 
     def _write(self, plan: Plan, trainer: Trainer, stopped_by: str) -> StrategyFile:
-        self._say("Measuring and saving the strategy.")
+        self.report.say("Measuring and saving the strategy.")
         output = self.settings.output
         if output is None:
             memory = io.BytesIO()
@@ -245,8 +252,10 @@ class _Run:
     def _wait_for_room(self, plan: Plan, trainer: Trainer, error: OSError) -> None:
         """The result is in memory only, so a full disk is waited out rather than given up on."""
         problem = f"cannot write {self.settings.output}: {error.strerror}"
-        if error.errno in (errno.ENOSPC, errno.EDQUOT) and not self.stop.is_set():
-            self._warn(f"{problem}; free some space, and it will be tried again in {_FULL_DISK_WAIT_SECONDS} seconds")
+        if error.errno in (errno.ENOSPC, errno.EDQUOT) and not self.stop.requested:
+            self.report.warn(
+                f"{problem}; free some space, and it will be tried again in {_FULL_DISK_WAIT_SECONDS} seconds"
+            )
             if not self.stop.wait(_FULL_DISK_WAIT_SECONDS):
                 return
         self._save_checkpoint(plan, trainer)
@@ -259,10 +268,10 @@ class _Run:
 
     def _write_to(self, stream: BinaryIO, plan: Plan, trainer: Trainer, stopped_by: str) -> None:
         writer = Writer(stream, STRATEGY_FORMAT)
-        with self._bar("measuring", len(plan.shapes), 0) as bar:
+        with self.report.bar("measuring", len(plan.shapes)) as bar:
             measured = trainer.measure(self.preset.rounding, writer, bar.update)
         assert measured.value_mbb is not None
-        self._record(measured.exploitability_mbb)
+        self._record(measured)
         record = SolveRecord(
             self.progress.iteration,
             self.progress.seconds,
@@ -275,23 +284,6 @@ class _Run:
             self.progress.convergence,
         )
         writer.finish({**describe_game(self.problem.start), "solve": asdict(record)})
-
-    def _bar(self, name: str, total: int | None, done: int) -> tqdm:
-        return tqdm(
-            desc=name,
-            total=total,
-            initial=done,
-            disable=not self.settings.progress,
-            leave=name == "training",
-            mininterval=0.5,
-        )
-
-    def _say(self, message: str) -> None:
-        if self.settings.progress:
-            tqdm.write(message, file=sys.stderr)
-
-    def _warn(self, message: str) -> None:
-        tqdm.write(f"Warning: {message}.", file=sys.stderr)
 
 
 def _cells_of(plan: Plan) -> int:

@@ -36,9 +36,14 @@ def load_state(saved: SavedState, index: int, state: NDArray[np.float32]) -> Non
         with path.open("rb") as stream:
             whole = stream.readinto(state.data) == state.nbytes and not stream.read(1)
     except OSError as error:
-        raise BadugiError(f"cannot read the checkpoint's file {path}: {error.strerror}") from error
+        raise unusable(f"cannot read the checkpoint's file {path}: {error.strerror}", saved.folder.parent) from error
     if not whole or zlib.crc32(state.data) != saved.checksums.get(index):
-        raise BadugiError(f"the checkpoint's file {path} is {'damaged' if whole else 'truncated or of the wrong size'}")
+        fault = "damaged" if whole else "truncated or of the wrong size"
+        raise unusable(f"the checkpoint's file {path} is {fault}", saved.folder.parent)
+
+
+def unusable(reason: str, checkpoint_folder: Path) -> BadugiError:
+    return BadugiError(f"{reason}; restore {checkpoint_folder} from a copy, or delete it to start afresh")
 
 
 def _path(folder: Path, index: int) -> Path:

@@ -1,0 +1,264 @@
+"""Solving the whole game or a spot, from keywords as users give them."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from abstractions.abstraction import Abstraction
+from badugi.amounts import parse_bytes, parse_chips, parse_pot, parse_seconds, parse_stakes, parse_target
+from badugi.strategy import Strategy
+from game.errors import BadugiError
+from game.locks import Lock, parse_lock
+from game.public_state import PublicState
+from game.ranges import read_range
+from game.rules import IP, OOP, SEATS, STAGES, Rules
+from game.typed_text import one_of, plain, quoted
+from game.values import N_VALUES
+from solver.training import solve as training
+from solver.training.hosts import Host
+from solver.training.interrupts import StopRequest
+from solver.training.problem import Problem
+from solver.training.settings import DEFAULT_PRESET, Settings
+
+#: Range text, a file, a name such as ``bb:call``, or a weight for each of the 1,092 values.
+RangeSource = str | os.PathLike[str] | ArrayLike
+Stakes = str | Sequence[float]
+
+#: Where a spot stops if it is given no limit.
+SPOT_TARGET = "1%"
+_RULE_KEYWORDS = ("rules", "cap", "blinds", "bets", "ante", "blind_vs_blind")
+
+
+def solve(
+    *,
+    rules: Rules | None = None,
+    cap: int | None = None,
+    blinds: Stakes | None = None,
+    bets: Stakes | None = None,
+    ante: float | str | None = None,
+    blind_vs_blind: bool | None = None,
+    locks: str | Iterable[str] = (),
+    preset: str | None = None,
+    abstraction: Abstraction | None = None,
+    memory: str | int | None = None,
+    iterations: int | None = None,
+    target: float | str | None = None,
+    time: str | float | None = None,
+    threads: int | None = None,
+    output: str | os.PathLike[str] | None = None,
+    force: bool = False,
+    resume: bool = False,
+    checkpoint_every: str | float | None = None,
+    keep_checkpoint: bool = False,
+    progress: bool = True,
+    callback: training.Callback | None = None,
+    client: Any = None,
+) -> Strategy:
+    """Solve the whole game, and return the strategy with its measurements in `Strategy.record`.
+
+    The game: `rules`, changed by `cap`, `blinds` (``"100/200"`` or a pair), `bets`, `ante` and `blind_vs_blind`.
+    Given only one of `blinds` and `bets`, the other follows. `locks` are rules such as ``"bb never snows"``.
+
+    The detail: a `preset`, whose tree is replaced by `abstraction`, or by the finest within `memory` (``"4GB"``).
+
+    The end: the first of `iterations`, `target` (mbb/hand, or ``"1%"`` of the pot) and `time` (``"10m"`` or seconds).
+    With none of them, the preset's iterations. Ctrl-C also ends the solve, and returns the strategy so far.
+
+    With `output` the strategy is written there, and a checkpoint beside it every `checkpoint_every`, for `resume`.
+    `callback` is given `iteration`, `seconds` and the latest `exploitability_mbb` in one object after each iteration,
+    and may return True to stop. `client` is a Dask client or a scheduler's address.
+    """
+    options = dict(locals())
+    del options["callback"], options["client"]
+    return run(*prepare_solve(**options), callback=callback, client=client)
+
+
+def spot(
+    oop: RangeSource,
+    ip: RangeSource,
+    *,
+    pot: str | float,
+    start: str = "draw1",
+    callback: training.Callback | None = None,
+    client: Any = None,
+    **options: Any,
+) -> Strategy:
+    """Solve a two-player pot from `start` (``draw1``, ``bet2`` and so on to ``bet4``), with the options of `solve`.
+
+    A range is text (``"badugi, 7 tri+"``), a file, a name (``"bb:call"``), or 1,092 weights, which like typed weights
+    are multiplied by how often each value is dealt. `pot` is in chips or big blinds (``"4.5bb"``), dead money
+    included. With no other limit the solve stops at an exploitability of 1% of the pot.
+    """
+    return run(*prepare_spot(oop, ip, pot=pot, start=start, **options), callback=callback, client=client)
+
+
+def prepare_solve(*, locks: str | Iterable[str] = (), **options: Any) -> tuple[Problem, Settings]:
+    """What `solve` would run, given its keywords but for `callback` and `client`."""
+    root = PublicState.start(_take_rules(options))
+    problem = Problem.dealt(root, locks=_locks(locks, root))
+    return problem, make_settings(root, **options)
+
+
+def prepare_spot(
+    oop: RangeSource,
+    ip: RangeSource,
+    *,
+    pot: str | float,
+    start: str = "draw1",
+    locks: str | Iterable[str] = (),
+    **options: Any,
+) -> tuple[Problem, Settings]:
+    """What `spot` would run, given its arguments but for `callback` and `client`."""
+    rules = _take_rules(options)
+    root = PublicState.start(rules, _stage(start), parse_pot(pot, rules.big_blind))
+    problem = Problem.dealt(root, np.array([range_weights(oop, OOP), range_weights(ip, IP)]), _locks(locks, root))
+    settings = make_settings(root, **options)
+    # With both seats locked there is no measure for a target to apply to.
+    if not settings.has_limit and len({lock.seat for lock in problem.locks}) < len(SEATS):
+        settings = replace(settings, target_mbb=parse_target(SPOT_TARGET, root.pot / rules.big_blind))
+    return problem, settings
+
+
+def run(
+    problem: Problem,
+    settings: Settings,
+    *,
+    callback: training.Callback | None = None,
+    client: Any = None,
+    stop: StopRequest | None = None,
+) -> Strategy:
+    """Solve a prepared problem, on this machine or on `client`'s cluster."""
+    if callback is not None and not callable(callback):
+        raise BadugiError(f"the callback must be a function, not {callback!r}")
+    with _host(client) as host:
+        stored = training.solve(problem, settings, callback, host, stop)
+    name = settings.output.name if settings.output else "spot" if problem.start.first_stage else "solve"
+    return Strategy(stored.policy, name, stored)
+
+
+def make_rules(
+    *,
+    rules: Rules | None = None,
+    cap: int | None = None,
+    blinds: Stakes | None = None,
+    bets: Stakes | None = None,
+    ante: float | str | None = None,
+    blind_vs_blind: bool | None = None,
+) -> Rules:
+    """`rules`, or the default ones, with the given changes.
+
+    >>> rules = make_rules(blinds="10/25")
+    >>> rules.small_bet, rules.big_bet, make_rules(bets=(4, 8)).small_blind
+    (25, 50, 2)
+    """
+    if rules is not None and not isinstance(rules, Rules):
+        raise BadugiError(f"the rules must be a Rules, not {rules!r}")
+    changes: dict[str, Any] = {"cap": _whole(cap), "blind_vs_blind": blind_vs_blind}
+    if blinds is not None:
+        small, big = parse_stakes(blinds, "the blinds")
+        changes |= {"small_blind": small, "big_blind": big, "small_bet": big, "big_bet": 2 * big}
+    if bets is not None:
+        small, big = parse_stakes(bets, "the bets")
+        changes = {"small_blind": parse_chips(small / 2, "a blind"), "big_blind": small, **changes}
+        changes |= {"small_bet": small, "big_bet": big}
+    if ante is not None:
+        changes["ante"] = parse_chips(ante, "the ante")
+    return replace(rules or Rules(), **{name: change for name, change in changes.items() if change is not None})
+
+
+def make_settings(
+    root: PublicState,
+    *,
+    preset: str | None = None,
+    abstraction: Abstraction | None = None,
+    memory: str | int | None = None,
+    iterations: int | None = None,
+    target: float | str | None = None,
+    time: str | float | None = None,
+    threads: int | None = None,
+    output: str | os.PathLike[str] | None = None,
+    force: bool = False,
+    resume: bool = False,
+    checkpoint_every: str | float | None = None,
+    keep_checkpoint: bool = False,
+    progress: bool = True,
+) -> Settings:
+    """The settings for a solve that begins at `root`, whose pot gives a target such as ``"1%"`` its meaning."""
+    if output is not None and not isinstance(output, str | os.PathLike):
+        raise BadugiError(f"the output must be a path, not {output!r}")
+    settings = Settings(
+        preset=DEFAULT_PRESET if preset is None else plain(preset, "the preset", 50),
+        abstraction=abstraction,
+        memory=None if memory is None else parse_bytes(memory),
+        iterations=_whole(iterations),
+        seconds=None if time is None else parse_seconds(time),
+        target_mbb=None if target is None else parse_target(target, root.pot / root.rules.big_blind),
+        threads=_whole(threads),
+        output=None if output is None else Path(os.path.expanduser(output)),
+        force=force,
+        resume=resume,
+        keep_checkpoint=keep_checkpoint,
+        progress=progress,
+    )
+    if checkpoint_every is None:
+        return settings
+    return replace(settings, checkpoint_seconds=parse_seconds(checkpoint_every, "the checkpoint interval"))
+
+
+def range_weights(source: RangeSource, seat: int) -> NDArray[np.float64]:
+    """(1092,): the weight of each value in `seat`'s range, before how often it is dealt."""
+    try:
+        if isinstance(source, str | os.PathLike):
+            return read_range(source if isinstance(source, str) else Path(source))
+        return _checked_weights(source)
+    except BadugiError as error:
+        raise BadugiError(f"the {SEATS[seat]} range: {error}") from None
+
+
+def _checked_weights(source: ArrayLike) -> NDArray[np.float64]:
+    try:
+        weights = np.array(source, np.float64)
+    except (TypeError, ValueError):
+        weights = np.empty(0)
+    if weights.shape != (N_VALUES,) or not np.isfinite(weights).all() or weights.min() < 0:
+        raise BadugiError(f"give text, a file, or a weight of 0 or more for each of the {N_VALUES:,} values")
+    if not weights.any():
+        raise BadugiError("it holds no hands")
+    return weights / weights.max()
+
+
+def _take_rules(options: dict[str, Any]) -> Rules:
+    return make_rules(**{name: options.pop(name) for name in _RULE_KEYWORDS if name in options})
+
+
+def _locks(texts: str | Iterable[str], root: PublicState) -> tuple[Lock, ...]:
+    listed = [texts] if isinstance(texts, str) else texts or ()
+    return tuple(dict.fromkeys(parse_lock(text, root) for text in listed))
+
+
+def _stage(name: str) -> int:
+    typed = re.sub(r"[\s_-]", "", plain(name, "the starting point", 50)).replace("round", "bet")
+    if typed not in STAGES[1:]:
+        hint = "; solve does the whole game" if typed == STAGES[0] else ""
+        raise BadugiError(f"a spot starts from {one_of(list(STAGES[1:]))}, not {quoted(name)}{hint}")
+    return STAGES.index(typed)
+
+
+def _whole(number: int | None) -> int | None:
+    """NumPy's integers count as whole numbers too."""
+    return int(number) if isinstance(number, np.integer) else number
+
+
+def _host(client: Any) -> AbstractContextManager[Host | None]:
+    if client is None:
+        return nullcontext()
+    from solver.cluster.host import connect  # Dask is optional, and slow to import
+
+    return connect(client)
