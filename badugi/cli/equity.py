@@ -1,0 +1,71 @@
+"""``badugi equity``."""
+
+import click
+
+from badugi.cli.common import json_option, print_json, say
+from badugi.cli.wording import columns
+from game.cards import card_names
+from game.equity import DEFAULT_SAMPLES, Equity, equity
+from game.hand_notation import parse_cards
+from game.table_ranges import is_range_name
+
+_LABEL_CHARACTERS = 40
+
+
+@click.command("equity", epilog='Example: badugi equity A23x "J badugi" --draws 2 --policy draw,pat')
+@click.argument("a")
+@click.argument("b")
+@click.option("--draws", type=int, default=0, metavar="N", help="Draws to come, 0 to 3.  [default: 0]")
+@click.option(
+    "--policy",
+    default="draw",
+    metavar="RULE,RULE",
+    help='How each player draws: draw, pat, "break J", "keep 8" or "draw 2". One rule serves both.  [default: draw]',
+)
+@click.option("--dead", default="", metavar="CARDS", help="Cards known to be out of the deck.")
+@click.option(
+    "--samples", type=int, default=DEFAULT_SAMPLES, show_default=True, metavar="N", help="Deals, if they are sampled."
+)
+@click.option("--seed", type=int, default=0, metavar="N", help="For the sampled deals.")
+@json_option
+def command(a: str, b: str, draws: int, policy: str, dead: str, samples: int, seed: int, as_json: bool) -> None:
+    """Share of the pot for A against B on a real deck. Each is a hand, a range, a range file or a named range.
+
+    Suits that are not given are averaged over. The answer is exact if the deals are few enough, and else sampled.
+    """
+    result = equity(a, b, draws=draws, policies=policy, dead=dead, seed=seed, samples=samples)
+    dead_cards = card_names(parse_cards(dead))
+    notes = [f"{name} is an assumed range, not a solution." for name in dict.fromkeys((a, b)) if is_range_name(name)]
+    if not as_json:
+        say("\n".join([*_lines(result, (a, b), draws, dead_cards), *notes]))
+        return
+    print_json(
+        {
+            "equity": result.shares,
+            "tie": result.tie,
+            "exact": result.exact,
+            "ci95": result.ci95,
+            "deals": result.trials,
+            "draws": draws,
+            "policies": result.policies,
+            "dead": dead_cards,
+            "ranges": [{"hands": hands, "share": share} for hands, share in result.sizes],
+            "notes": notes,
+            "game": "real deck",
+        }
+    )
+
+
+def _lines(result: Equity, names: tuple[str, str], draws: int, dead_cards: list[str]) -> list[str]:
+    interval = "" if result.exact else f" ± {result.ci95:.2%}"
+    # What the user typed goes last, where wide characters cannot upset the columns.
+    rows = [["equity", "hands", "of all", "drawing rule", "holding"]]
+    for name, share, (hands, of_all), policy in zip(names, result.shares, result.sizes, result.policies, strict=True):
+        label = " ".join(name.split())
+        label = label if len(label) <= _LABEL_CHARACTERS else f"{label[: _LABEL_CHARACTERS - 3]}..."
+        size = [f"{hands:,.1f}".removesuffix(".0"), f"{100 * of_all:.3g}%"]
+        rows.append([f"{share:.2%}{interval}", *size, policy * (draws > 0), label])
+    facts = ["Real deck", f"{draws or 'no'} draw{'s' * (draws != 1)} to come"]
+    facts += [f"dead cards {' '.join(dead_cards)}"] * bool(dead_cards)
+    method = "Exact" if result.exact else f"Sampled from {result.trials:,} deals, with 95% intervals"
+    return [*columns(rows, ">>><<"), "", f"{', '.join(facts)}. {method}. Split pots: {result.tie:.2%}."]

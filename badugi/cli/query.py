@@ -1,0 +1,121 @@
+"""``badugi query``. The text is laid out by hand, since importing rich would slow a cold start."""
+
+import math
+import re
+import shutil
+import textwrap
+
+import click
+
+from badugi.advice import Advice
+from badugi.cli.common import json_option, print_json, say, strategy_option
+from badugi.cli.wording import chips, columns, game_words, how_often, percent
+from badugi.strategy import Strategy
+from game.history_notation import action_words
+
+_BAR_CHARACTERS = 16
+_MAX_WIDTH = 100
+
+
+@click.command("query", epilog='Example: badugi query As2h3dKd "raise call / 2 1 / check bet"')
+@click.argument("hand")
+@click.argument("history", metavar="[HISTORY]", nargs=-1)
+@click.option(
+    "--resolve", is_flag=True, help="From the second draw on: solve the rest of the hand afresh, in full detail."
+)
+@click.option("--discarded", metavar="CARDS", help="The cards that you threw earlier in the hand.")
+@strategy_option
+@json_option
+def command(
+    hand: str, history: tuple[str, ...], resolve: bool, discarded: str | None, strategy: Strategy, as_json: bool
+) -> None:
+    """What to do with HAND after HISTORY, and what each action is worth.
+
+    HAND is four cards (As2h3dKd) or ranks (A23x, 865A). HISTORY is the bets and draws so far, as in rc/21/kb:
+    raise, call / draw two, draw one / check, bet. Without it, the question is the first decision.
+    """
+    advice = strategy.query(hand, " ".join(history), resolve=resolve, discarded=discarded, progress=resolve)
+    if as_json:
+        print_json(advice.to_dict())
+        return
+    answer = advice.to_dict()
+    cards = re.sub(r"(?<=[cdhs])(?=.)", " ", answer["hand"])
+    situation = advice.table.situation.replace("; you are", "\nyou are").splitlines()
+    source = (
+        f"Strategy: {strategy.name} ({game_words(strategy._policy.start)}). "
+        "Values count from this decision on; all figures hold in the independent-deck model."
+    )
+    lines = [
+        click.style(f"{cards}: {answer['group']} ({advice.value})", bold=True),
+        *(_wrapped(part[0].upper() + part[1:]) for part in situation),
+        "",
+        *_action_lines(advice),
+        "",
+        *(_wrapped(text, f"  {label:<8}") for label, text in _facts(advice)),
+        "",
+        *(click.style(_wrapped(note.text, "Note: "), fg="yellow") for note in advice.notes),
+        *(_wrapped(lock, "Lock: ") for lock in (strategy.record.locks if strategy.record else ())),
+        click.style(_wrapped(source), dim=True),
+    ]
+    say("\n".join(lines))
+
+
+def _action_lines(advice: Advice) -> list[str]:
+    likeliest = max(advice.actions, key=lambda action: action.probability)
+    # A hundredth of a big blind should show in the chips too.
+    decimals = max(0, 2 - math.floor(math.log10(advice.table.big_blind)))
+    rows = [["", "action", "throw", "play", "", "value, bb", "chips", "adjusted, bb"]]
+    for action in advice.actions:
+        filled = round(action.probability * _BAR_CHARACTERS)
+        rows.append(
+            [
+                ">" if action is likeliest else "",
+                action_words(action.action),
+                " ".join(action.discard or ()),
+                percent(action.probability),
+                "█" * filled + "·" * (_BAR_CHARACTERS - filled),
+                _signed(action.ev_bb, 2),
+                _signed(action.ev_chips, decimals),
+                "" if action.adjusted_ev_bb is None else _signed(action.adjusted_ev_bb, 2),
+            ]
+        )
+    heading, *lines = (line[:1] + line[2:] for line in columns(rows, "<<<><>>>"))
+    styled = (
+        click.style(line, fg="green", bold=True) if action is likeliest else line
+        for action, line in zip(advice.actions, lines, strict=True)
+    )
+    return [click.style(heading, dim=True), *styled]
+
+
+def _facts(advice: Advice) -> list[tuple[str, str]]:
+    table = advice.table
+
+    def amount(big_blinds: float) -> str:
+        return f"{big_blinds:g} bb ({chips(big_blinds * table.big_blind)} chips)"
+
+    facts = [("Equity", f"{percent(advice.equity)} against the opponent's range"), ("Pot", amount(table.pot_bb))]
+    if table.to_call_bb:
+        odds, price = table.pot_bb / table.to_call_bb, table.to_call_bb / (table.pot_bb + table.to_call_bb)
+        facts.append(("Price", f"{amount(table.to_call_bb)} to call: {odds:.3g} to 1, or {percent(price)} of the pot"))
+    held = f"{how_often(advice.hand_frequency)} of your hands here" if advice.hand_frequency else "never held here"
+    facts.append(("Hand", f"{advice.value} is {held}"))
+    if table.history:
+        arises = f"arises in {how_often(table.line_frequency)} of hands" if table.line_frequency else "never arises"
+        facts.append(("Line", f"{table.history} {arises}"))
+    return facts
+
+
+def _signed(number: float, decimals: int) -> str:
+    return f"{number:+,.{decimals}f}" if round(number, decimals) else f"{0:.{decimals}f}"
+
+
+def _wrapped(text: str, label: str = "") -> str:
+    width = min(max(shutil.get_terminal_size((_MAX_WIDTH, 0)).columns - 1, 40), _MAX_WIDTH)
+    return textwrap.fill(
+        text,
+        width,
+        initial_indent=label,
+        subsequent_indent=" " * len(label),
+        break_on_hyphens=False,
+        break_long_words=False,
+    )

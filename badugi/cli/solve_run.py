@@ -1,0 +1,145 @@
+"""What ``solve`` and ``spot`` do with a prepared problem: plan it, or run it and tell the result."""
+
+import os
+import shlex
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from badugi.cli.common import EXIT_INTERRUPTED, SHIPPED, load_strategy, note, print_json, say
+from badugi.cli.solve_options import Handling
+from badugi.cli.wording import duration, game_words
+from badugi.locking import LockReport, check_baseline, lock_report, shortfall_mbb
+from badugi.solving import run
+from badugi.strategy import Strategy
+from game.errors import BadugiError
+from game.rules import SEATS
+from solver.training.interrupts import StopRequest
+from solver.training.problem import Problem
+from solver.training.settings import Settings
+from solver.training.stopping import free_seat
+
+#: By convention, a command that a signal ends exits with this plus the signal's number.
+_SIGNAL_EXITS = 128
+_ENDINGS = {
+    "target": "; it reached the target",
+    "plateau": "; it levelled off short of the target",
+    "time": "; the time ran out",
+    "interrupt": "; it was interrupted",
+}
+
+
+def carry_out(problem: Problem, settings: Settings, handling: Handling, extras: dict[str, Any] | None = None) -> None:
+    """`extras` are further entries for the JSON."""
+    if handling.plan:
+        from badugi.sizing import plan_for
+
+        plan = plan_for(problem, settings, workers=handling.workers, scheduler=handling.scheduler)
+        print_json({**plan.to_dict(), **(extras or {})}) if handling.as_json else say(plan)
+        return
+    baseline = None if handling.baseline is None else _checked_baseline(handling.baseline, problem)
+    note(f"Solving: {game_words(problem.start)}.")
+    for lock in problem.locks:
+        note(f"Lock: {lock.text}.")
+    stop = StopRequest()
+    strategy = run(problem, settings, client=handling.scheduler, stop=stop)
+    result = {**_result(strategy, problem, settings), **(extras or {})}
+    interrupted = result["stopped_by"] == "interrupt"
+    if interrupted:
+        note(f"Stopped at iteration {result['iterations']}. To go on, run the same command with --resume.")
+    if not handling.as_json:
+        say("\n".join(_summary(result, problem)))
+    report, wants_report = None, bool(problem.locks) and not handling.no_report
+    if wants_report and not stop.requested:
+        report = _report(strategy, baseline, problem, settings, handling, stop)
+    if handling.as_json:
+        print_json({**result, "lock_report": report.to_dict() if report else None})
+    elif report:
+        say(f"\n{report}")
+    if interrupted or (stop.requested and wants_report and not report):
+        raise click.exceptions.Exit(_SIGNAL_EXITS + stop.signal_number if stop.signal_number else EXIT_INTERRUPTED)
+
+
+def _checked_baseline(name: str, problem: Problem) -> Strategy:
+    baseline = load_strategy(name)
+    check_baseline(baseline, problem.start, problem.ranges)
+    return baseline
+
+
+def _report(
+    locked: Strategy,
+    baseline: Strategy | None,
+    problem: Problem,
+    settings: Settings,
+    handling: Handling,
+    stop: StopRequest,
+) -> LockReport | None:
+    """The locked strategy is already saved, so a failure here is only a warning."""
+    if baseline is None and not problem.start.first_stage:
+        with suppress(BadugiError):
+            baseline = _checked_baseline(SHIPPED, problem)
+    try:
+        if baseline is None:
+            note("Solving the same game without the locks, to compare (--baseline FILE or --no-report skips this).")
+            in_memory = replace(settings, output=None, resume=False, keep_checkpoint=False)
+            baseline = run(replace(problem, locks=()), in_memory, client=handling.scheduler, stop=stop)
+            baseline.name = "the same solve without locks"
+        if not stop.requested:
+            return lock_report(locked, baseline, threads=settings.threads)
+        note(f"The comparison was interrupted. {settings.output} is finished; --resume makes the comparison again.")
+    except BadugiError as error:
+        note(f"Warning: {settings.output} is finished, but could not be compared with play without locks: {error}.")
+    return None
+
+
+def _result(strategy: Strategy, problem: Problem, settings: Settings) -> dict[str, Any]:
+    record, start, free = strategy.record, problem.start, free_seat(problem.locks)
+    assert record is not None
+    return {
+        "path": str(settings.output),
+        "iterations": record.iterations,
+        "seconds": record.seconds,
+        "exploitability_mbb": record.exploitability_mbb,
+        "best_response_mbb": dict(zip(SEATS, record.best_response_mbb, strict=True)),
+        "value_mbb": dict(zip(SEATS, record.value_mbb, strict=True)),
+        "pot_bb": start.pot / start.rules.big_blind,
+        "target_mbb": settings.target_mbb,
+        "stopped_by": record.stopped_by,
+        "cells": record.cells,
+        "abstraction": record.settings.get("abstraction"),
+        "locks": record.locks,
+        "free_seat": None if free is None else SEATS[free],
+        "shortfall_mbb": None if free is None else shortfall_mbb(record, free),
+        "game": "independent-deck model",
+    }
+
+
+def _summary(result: dict[str, Any], problem: Problem) -> list[str]:
+    start, path = problem.start, result["path"]
+
+    def error(mbb: float) -> str:
+        of_pot = f" ({mbb / 1000 / result['pot_bb']:.2%} of the pot)" if start.first_stage else ""
+        return f"{mbb:,.1f} mbb/hand{of_pot}"
+
+    ending = _ENDINGS.get(result["stopped_by"], "")
+    lines = [
+        f"Wrote {path} ({os.path.getsize(path) / 1e6:,.1f} MB): {result['iterations']:,} "
+        f"iteration{'s' * (result['iterations'] != 1)} in {duration(result['seconds'])}{ending}.",
+        f"Exploitability: {error(result['exploitability_mbb'])}, in the independent-deck model.",
+    ]
+    if problem.locks:
+        lines.append("That counts the locked leaks and the play that exploits them, so training does not remove it.")
+    if (free := free_seat(problem.locks)) is not None:
+        lines.append(f"The {start.seat_name(free)} is {error(result['shortfall_mbb'])} short of a best response.")
+    values = [result["value_mbb"][seat] for seat in SEATS]
+    if start.first_stage:
+        shares = [
+            f"{start.seat_name(seat)} {result['pot_bb'] / 2 + mbb / 1000:.2f} bb" for seat, mbb in enumerate(values)
+        ]
+        lines.append(f"The pot of {result['pot_bb']:g} bb is worth: {', '.join(shares)}.")
+    else:
+        lines.append(f"In self-play the {start.seat_name(values.index(max(values)))} wins {max(values):,.1f} mbb/hand.")
+    typed_path = f'"{path}"' if os.name == "nt" else shlex.quote(path)
+    return [*lines, f"Try: badugi range -s {typed_path}"]

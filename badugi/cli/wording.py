@@ -1,0 +1,64 @@
+"""Figures and plain-text tables as the commands print them."""
+
+from collections.abc import Sequence
+
+from game.history_notation import STAGE_WORDS
+from game.public_state import PublicState
+
+
+def percent(share: float) -> str:
+    """Only never and always are shown as 0% and 100%.
+
+    >>> percent(0), percent(0.0002), percent(0.625), percent(0.9999), percent(1)
+    ('0%', '<0.1%', '62.5%', '>99.9%', '100%')
+    """
+    share = round(share, 9)
+    if share in (0, 1):
+        return f"{abs(share):.0%}"
+    return "<0.1%" if share < 0.001 else ">99.9%" if share > 0.999 else f"{share:.1%}"
+
+
+def how_often(share: float) -> str:
+    """
+    >>> how_often(0.25), how_often(0.0004)
+    ('25.0%', '1 in 2,500')
+    """
+    return f"1 in {float(f'{1 / share:.3g}'):,.0f}" if 0 < share < 0.01 else percent(share)
+
+
+def chips(amount: float) -> str:
+    """
+    >>> chips(1200), chips(0.25)
+    ('1,200', '0.25')
+    """
+    return f"{amount:,.12g}"
+
+
+def duration(seconds: float) -> str:
+    """
+    >>> duration(3.21), duration(200), duration(4000)
+    ('3.2 s', '3 min 20 s', '1 h 6 min')
+    """
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
+
+
+def game_words(start: PublicState) -> str:
+    """The rules, and where a spot starts."""
+    rules = start.rules
+    parts = [f"cap {rules.cap}", f"bets {chips(rules.small_bet)}/{chips(rules.big_bet)}"]
+    if start.first_stage:
+        pot = f"pot {start.pot / rules.big_blind:g} bb"
+        return ", ".join([f"from the {STAGE_WORDS[start.stage]}", pot, *parts])
+    parts.insert(1, f"blinds {chips(rules.small_blind)}/{chips(rules.big_blind)}")
+    parts += [f"ante {chips(rules.ante)}"] * (rules.ante > 0) + ["blind against blind"] * rules.blind_vs_blind
+    return ", ".join(parts)
+
+
+def columns(rows: Sequence[Sequence[str]], alignments: str) -> list[str]:
+    """Lines of a table, given ``<`` or ``>`` for each column. A column with nothing under its heading is left out."""
+    shown = [place for place in range(len(alignments)) if any(row[place] for row in rows[1:])]
+    widths = {place: max(len(row[place]) for row in rows) for place in shown}
+    return ["  ".join(f"{row[place]:{alignments[place]}{widths[place]}}" for place in shown).rstrip() for row in rows]

@@ -1,0 +1,55 @@
+"""Naming and ranking hands."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from game.cards import card_names
+from game.errors import BadugiError
+from game.hand_notation import Hand, parse_hand
+from game.values import N_HANDS, counting_cards, value_counts, value_group, value_name
+
+
+@dataclass(frozen=True)
+class RankedHand:
+    hand: str  # in the standard spelling
+    value: str  # such as "32A"
+    group: str  # such as "3 tri"
+    rank: int  # among the 1,092 values; 1 is the best
+    counting: tuple[str, ...] | None  # the cards that count, top card first, if suits were given
+    beats: float  # the share of all 270,725 hands that are worse
+
+
+@dataclass(frozen=True)
+class Ranking:
+    hands: tuple[RankedHand, ...]  # in the order given
+    winners: tuple[int, ...]  # indexes into `hands`; more than one is a tie
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as ``badugi hand --json`` prints it."""
+        hands = [{**asdict(hand), "counting": hand.counting and list(hand.counting)} for hand in self.hands]
+        return {"hands": hands, "winners": list(self.winners)}
+
+
+def rank_hands(*hands: str | Iterable[str]) -> Ranking:
+    """Rank hands, given one by one or as a list. They need not come from one deck.
+
+    >>> ranking = rank_hands("As2h3dKd", "KsQhJdTc", "32A")
+    >>> [hand.value for hand in ranking.hands], ranking.winners
+    (['32A', 'KQJT', '32A'], (1,))
+    >>> rank_hands()
+    Traceback (most recent call last):
+    game.errors.BadugiError: give at least one hand, such as As2h3dKd or A23x
+    """
+    groups = [[given] if isinstance(given, str) or not isinstance(given, Iterable) else given for given in hands]
+    ranked = tuple(_ranked(parse_hand(text)) for group in groups for text in group)
+    if not ranked:
+        raise BadugiError("give at least one hand, such as As2h3dKd or A23x")
+    best = min(hand.rank for hand in ranked)
+    return Ranking(ranked, tuple(index for index, hand in enumerate(ranked) if hand.rank == best))
+
+
+def _ranked(hand: Hand) -> RankedHand:
+    counting = tuple(card_names(reversed(counting_cards(hand.cards)))) if hand.cards else None
+    beats = int(value_counts()[hand.value + 1 :].sum()) / N_HANDS
+    return RankedHand(str(hand), value_name(hand.value), value_group(hand.value), hand.value + 1, counting, beats)

@@ -1,0 +1,215 @@
+"""What node locks change, and what adapting to them wins. All figures hold in the independent-deck model."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from abstractions.draws import Vector
+from badugi.strategy import Strategy
+from game.errors import BadugiError
+from game.history_notation import STAGE_WORDS, action_words
+from game.locks import parse_lock
+from game.public_state import PublicState
+from game.rules import IP, OOP, SEATS
+from game.values import N_VALUES, value_group
+from solver.evaluation.head_to_head import head_to_head
+from solver.evaluation.walk import advance
+from solver.strategy.file import SolveRecord
+from solver.strategy.policy import Policy
+from solver.training.stopping import free_seat
+
+#: Decisions that arise less often than this, under either strategy, are not compared.
+_RAREST_LINE = 2e-4
+#: Smaller moves in a frequency are mostly the difference between any two solves.
+_SMALLEST_SHIFT = 0.02
+#: A group of hands is named if it moved at least this much of what the leading group did.
+_NOTABLE_GROUP = 0.3
+_MAX_GROUPS = 4
+_GROUP_NAMES, _GROUP_OF_VALUE = np.unique([value_group(value) for value in range(N_VALUES)], return_inverse=True)
+
+
+@dataclass(frozen=True)
+class Change:
+    """How one decision's frequencies moved. Each strategy's are over its own range there."""
+
+    history: str
+    player: str  # "oop" or "ip"
+    line_frequency: float  # with the locks
+    before: dict[str, float]
+    after: dict[str, float]
+    hands: tuple[str, ...]  # the groups that did most to move it, such as "9 tri"
+    text: str
+
+    @property
+    def weight(self) -> float:
+        """Roughly the share of all hands dealt that are played another way here."""
+        return self.line_frequency * sum(abs(self.after[action] - was) for action, was in self.before.items()) / 2
+
+
+@dataclass(frozen=True)
+class LockReport:
+    """Figures are in mbb/hand, by seat. In a spot each counts from half the pot."""
+
+    locks: tuple[str, ...]
+    baseline: str  # its name
+    seat_names: dict[str, str]
+    free_seat: str | None  # None if both seats have locks
+    baseline_mbb: dict[str, float]  # the game's value without the locks
+    locked_mbb: dict[str, float]  # and with them
+    unadapted_mbb: dict[str, float]  # the baseline's seat against the locked strategy's other seat
+    shortfall_mbb: float | None  # what a best response to the locked player wins beyond the free seat's play
+    countered_mbb: float | None  # the free seat's result against a best response to its adapted play
+    baseline_exploitability_mbb: float | None
+    changes: tuple[Change, ...]  # the largest of each seat, largest first
+
+    @property
+    def gain_mbb(self) -> float | None:
+        """What the free seat wins against the locked player by adapting, beyond playing the baseline."""
+        return None if self.free_seat is None else self.locked_mbb[self.free_seat] - self.unadapted_mbb[self.free_seat]
+
+    def to_dict(self) -> dict[str, Any]:
+        changes = [{**asdict(change), "hands": list(change.hands)} for change in self.changes]
+        lists = {"locks": list(self.locks), "changes": changes}
+        return {**asdict(self), **lists, "gain_mbb": self.gain_mbb, "game": "independent-deck model"}
+
+    def __str__(self) -> str:
+        lines = [*(f"Lock: {lock}" for lock in self.locks), f"Baseline: {self.baseline}", "", *self._winnings()]
+        for seat in sorted(SEATS, key=lambda seat: seat == self.free_seat):
+            role = "adapting" if seat == self.free_seat else "locked"
+            lines += ["", f"What changed most for the {self.seat_names[seat]} ({role}):"]
+            lines += [_in_two_lines(change.text) for change in self.changes if change.player == seat] or [
+                f"  No common decision moved by {_SMALLEST_SHIFT:.0%} or more."
+            ]
+        return "\n".join(lines)
+
+    def _winnings(self) -> list[str]:
+        seat = self.free_seat or SEATS[IP]
+        rows = {
+            "with no locks": self.baseline_mbb[seat],
+            "against the locked player, without adapting": self.unadapted_mbb[seat],
+            "against the locked player, " + ("adapting" if self.free_seat else "locked too"): self.locked_mbb[seat],
+        }
+        if self.countered_mbb is not None:
+            rows["adapting, against a best response instead"] = self.countered_mbb
+        lines = [f"What the {self.seat_names[seat]} wins, in mbb/hand (independent-deck model):"]
+        lines += [f"  {label:<44}{mbb:>+10,.1f}" for label, mbb in rows.items()]
+        if self.gain_mbb is None or self.shortfall_mbb is None:
+            return lines
+        moved = self.locked_mbb[seat] - self.baseline_mbb[seat]
+        lines.append(
+            f"The lock moves the game's value by {moved:+,.1f}, of which adapting brings {self.gain_mbb:+,.1f}."
+        )
+        errors = [f"the adapted play is {self.shortfall_mbb:,.1f} short of a best response"]
+        if self.baseline_exploitability_mbb is not None:
+            errors.append(f"the baseline's exploitability is {self.baseline_exploitability_mbb:,.1f}")
+        lines.append(f"Errors: {'; '.join(errors)}.")
+        if self.gain_mbb < self.shortfall_mbb:
+            lines.append("The gain is smaller than the solve's error; a longer or finer solve would show it better.")
+        return lines
+
+
+def lock_report(locked: Strategy, baseline: Strategy, *, changes: int = 5, threads: int | None = None) -> LockReport:
+    """Compare a strategy solved with locks and one of the same game without. `changes` is the number for each seat."""
+    if not isinstance(locked, Strategy) or not isinstance(baseline, Strategy):
+        raise BadugiError("a lock report compares two strategies, from solve, spot or load")
+    record, policy, plain = locked.record, locked._policy, baseline._policy
+    if record is None or not record.locks:
+        raise BadugiError(f"{locked.name} was not solved with locks; give the locked strategy first")
+    if not isinstance(changes, int) or changes < 0:
+        raise BadugiError(f"changes must be a whole number from 0 up, not {changes!r}")
+    check_baseline(baseline, policy.start, policy.ranges)
+    free = free_seat(parse_lock(text, policy.start) for text in record.locks)
+    found = sorted(_changes(policy, plain, policy.start, policy.ranges, policy.ranges), key=lambda c: -c.weight)
+    largest = [change for seat in SEATS for change in [c for c in found if c.player == seat][:changes]]
+    return LockReport(
+        locks=record.locks,
+        baseline=baseline.name,
+        seat_names={SEATS[seat]: policy.start.seat_name(seat) for seat in (OOP, IP)},
+        free_seat=None if free is None else SEATS[free],
+        baseline_mbb=_by_seat(baseline.record.value_mbb if baseline.record else head_to_head(plain, plain, threads)),
+        locked_mbb=_by_seat(record.value_mbb),
+        unadapted_mbb=_by_seat(head_to_head(plain, policy, threads)),
+        shortfall_mbb=None if free is None else shortfall_mbb(record, free),
+        countered_mbb=None if free is None else -record.best_response_mbb[1 - free],
+        baseline_exploitability_mbb=baseline.record.exploitability_mbb if baseline.record else None,
+        changes=tuple(sorted(largest, key=lambda change: -change.weight)),
+    )
+
+
+def shortfall_mbb(record: SolveRecord, seat: int) -> float:
+    """What a best response in `seat` wins beyond the strategy's own play there."""
+    return max(0.0, record.best_response_mbb[seat] - record.value_mbb[seat])
+
+
+def check_baseline(baseline: Strategy, start: PublicState, ranges: Vector) -> None:
+    """Refuse a baseline that is not an unlocked strategy for this very game."""
+    policy = baseline._policy
+    differences = policy.start.rules.differences(start.rules)
+    if not differences and policy.start != start:
+        differences.append("another starting round or pot")
+    if not np.allclose(policy.ranges, ranges, rtol=1e-9, atol=0):
+        differences.append("other ranges")
+    if differences:
+        raise BadugiError(f"the baseline {baseline.name} is for another game ({'; '.join(differences)})")
+    if baseline.record and baseline.record.locks:
+        raise BadugiError(f"the baseline {baseline.name} was itself solved with locks")
+
+
+def _by_seat(figures: tuple[float, float]) -> dict[str, float]:
+    return dict(zip(SEATS, map(float, figures), strict=True))
+
+
+def _changes(locked: Policy, plain: Policy, state: PublicState, reach: Vector, plain_reach: Vector) -> Iterator[Change]:
+    """Depth first, so that each subgame is unpacked once. The reaches are (2, 1092)."""
+    frequency = float(reach.sum(axis=1).prod())
+    if state.is_over or min(frequency, plain_reach.sum(axis=1).prod()) < _RAREST_LINE:
+        return
+    seat = state.player
+    after, before = locked.probabilities(state) * reach[seat], plain.probabilities(state) * plain_reach[seat]
+    if change := _change(state, frequency, before / before.sum(), after / after.sum()):
+        yield change
+    for index, action in enumerate(state.legal_actions):
+        if after[index].any() and before[index].any():
+            later, plain_later = reach.copy(), plain_reach.copy()
+            later[seat], plain_later[seat] = advance(state, index, after[index]), advance(state, index, before[index])
+            yield from _changes(locked, plain, state.play(action), later, plain_later)
+
+
+def _change(state: PublicState, frequency: float, before: Vector, after: Vector) -> Change | None:
+    """`before` and `after` are (actions, 1092): the share of the range that holds each value and takes each action."""
+    was, now = before.sum(axis=1), after.sum(axis=1)
+    shifts = now - was
+    if np.abs(shifts).max() < _SMALLEST_SHIFT:
+        return None
+    rose, fell = int(shifts.argmax()), int(shifts.argmin())
+    # A group that left the one action or joined the other. It may have done so by being here more or less often.
+    moved = np.bincount(_GROUP_OF_VALUE, (after - before)[rose] - (after - before)[fell])
+    leading = [group for group in np.argsort(-moved)[:_MAX_GROUPS] if moved[group] >= _NOTABLE_GROUP * moved.max()]
+    hands = tuple(str(_GROUP_NAMES[group]) for group in sorted(leading, key=list(_GROUP_OF_VALUE).index))
+    actions = state.legal_actions
+    moves = ", ".join(f"{action_words(actions[index])} {was[index]:.0%} -> {now[index]:.0%}" for index in (rose, fell))
+    where = f"{state.history or 'the start'} ({_situation(state)}; {100 * frequency:.3g}% of hands)"
+    return Change(
+        history=state.history,
+        player=SEATS[state.player],
+        line_frequency=frequency,
+        before=dict(zip(actions, was.tolist(), strict=True)),
+        after=dict(zip(actions, now.tolist(), strict=True)),
+        hands=hands,
+        text=f"At {where}: {moves}, mostly {', '.join(hands)}",
+    )
+
+
+def _situation(state: PublicState) -> str:
+    parts = [STAGE_WORDS[state.stage]]
+    if (count := state.last_draw(1 - state.player)) is not None:
+        parts.append(f"opponent drew {count}" if count else "opponent pat")
+    if state.to_call and state.stages[-1]:
+        parts.append(f"facing a {state.stages[-1][-1]}")
+    return ", ".join(parts)
+
+
+def _in_two_lines(text: str) -> str:
+    return "  " + text.replace("): ", "):\n      ", 1)
