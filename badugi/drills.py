@@ -1,0 +1,266 @@
+"""The trainer: hands on a real deck against a strategy, with each decision graded."""
+
+import copy
+import heapq
+import random
+import secrets
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from badugi.grading import IN_THE_MIX, Grade, Score, grade
+from badugi.strategy import Strategy
+from game.cards import HAND_SIZE, RANKS, card_names
+from game.deal import Cards, Deal, Decision
+from game.errors import BadugiError
+from game.hand_notation import parse_cards
+from game.history_notation import describe
+from game.public_state import DRAWS, SHOWDOWN
+from game.rules import IP, LAST_ROUND, OOP, SEATS, STAGES
+from game.typed_text import one_of, quoted
+from game.values import (
+    N_VALUES,
+    VALUE_SIZES,
+    VALUE_TOPS,
+    all_hands,
+    counting_cards,
+    discards,
+    value_name,
+    value_of,
+    values_of,
+)
+
+DRILLS = ("hands", "first_decision", "pat_or_break", "last_call")
+SEAT_CHOICES = ("alternate", *SEATS)
+MISTAKES_LISTED = 20
+
+#: Pat or break is asked of badugis with this top card or a higher one.
+_ROUGH_BADUGI = RANKS.index("9")
+#: Most rough badugis are plain pats, so only this share of those is asked.
+_PLAIN_PAT_SHARE = 0.1
+#: After this many hands of self-play any decision of the right kind will do, and after the second the search ends.
+_CHOOSY_DEALS, _MAX_DEALS = 100, 1000
+
+
+def available_drills(strategy: Strategy) -> tuple[str, ...]:
+    """The drills that the strategy's game has decisions for: a spot in the last round has no draw."""
+    has_draw = strategy._policy.start.round < LAST_ROUND
+    return tuple(drill for drill in DRILLS if has_draw or drill != "pat_or_break")
+
+
+class DrillSession:
+    """A run of hands against `strategy`. The first is dealt at once. Not thread-safe.
+
+    In the drill ``hands`` you play every decision. In the others the strategy plays both seats up to one decision of
+    that kind, and the hand ends with your answer. A hand's cards depend on the seed and its number alone.
+    """
+
+    def __init__(
+        self, strategy: Strategy, *, seat: str = "alternate", drill: str = "hands", seed: int | None = None
+    ) -> None:
+        if seat not in SEAT_CHOICES:
+            raise BadugiError(f"{quoted(str(seat))} is not a seat; choose {one_of(list(SEAT_CHOICES))}")
+        if drill not in (drills := available_drills(strategy)):
+            raise BadugiError(f"{quoted(str(drill))} is not a drill for this strategy; choose {one_of(list(drills))}")
+        if seed is not None and (isinstance(seed, bool) or not isinstance(seed, int) or not 0 <= seed < 2**64):
+            raise BadugiError("the seed must be a whole number from 0 to 2**64 - 1")
+        self.strategy, self.seat, self.drill = strategy, seat, drill
+        self.seed = secrets.randbelow(10**9) if seed is None else seed
+        self.hand_number = 0
+        self._policy = strategy._policy
+        self._graded: list[tuple[int, Grade]] = []  # with the hand's number
+        self._hands_finished, self._won_bb = 0, 0.0
+        self.deal()
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the hand has ended, so that `deal` comes next."""
+        return self._deal.is_over or (self.drill != "hands" and bool(self._grades))
+
+    @property
+    def score(self) -> Score:
+        return Score.of(each for _, each in self._graded)
+
+    def deal(self) -> None:
+        """Start the next hand. An unfinished one is dropped, and its grades stay."""
+        number = self.hand_number + 1
+        hero = (IP, OOP)[number % 2] if self.seat == "alternate" else SEATS.index(self.seat)
+        rng = random.Random(f"{self.seed}/{number}")
+        if self.drill == "hands":
+            deal = self._fresh_deal(rng)
+        else:
+            # In a spot, one seat may never meet the kind of decision that the other does.
+            for seat in (hero, 1 - hero) if self.seat == "alternate" else (hero,):
+                if found := self._deal_for_drill(seat, rng):
+                    deal, hero = found, seat
+                    break
+            else:
+                raise BadugiError(
+                    f"no decision for the drill {self.drill} came up in {_MAX_DEALS:,} hands of this strategy; "
+                    "choose another seat or drill"
+                )
+        self.hand_number, self._hero, self._rng, self._deal = number, hero, rng, deal
+        self._grades: dict[int, Grade] = {}  # by place in the deal's record
+        self._play_on()
+
+    def act(self, action: str, *, discard: str | Sequence[str] | None = None) -> Grade:
+        """Take `action`, and let the strategy play on to your next turn. Nothing changes if it is refused.
+
+        A draw throws `discard`, or by default the worst cards. With `discard`, plain ``draw`` will do for the action.
+        """
+        if self.is_over:
+            raise BadugiError("the hand is over; deal the next one")
+        if not isinstance(action, str) or len(action) > 20:
+            raise BadugiError(f"the action must be {one_of(list(self._deal.legal_actions))}")
+        thrown = _read_discards(discard)
+        if action == "draw" and thrown is not None:
+            action = f"draw{len(thrown)}"
+        deal = copy.copy(self._deal)
+        result = grade(self.strategy, deal.play(action, thrown))
+        self._deal, self._grades[len(deal.record) - 1] = deal, result
+        self._graded.append((self.hand_number, result))
+        self._play_on()
+        return result
+
+    def to_dict(self) -> dict[str, Any]:
+        """The table as you see it, the running score and the costliest mistakes."""
+        losing = [entry for entry in self._graded if entry[1].loss_bb > 0]
+        costliest = heapq.nlargest(MISTAKES_LISTED, losing, key=lambda entry: entry[1].loss_bb)
+        won = self._won_bb if self.drill == "hands" else None
+        return {
+            "drill": self.drill,
+            "seed": self.seed,
+            "seat": self.seat,
+            "strategy": self.strategy.name,
+            "table": self._table(),
+            "score": {**self.score.to_dict(), "hands": self._hands_finished, "won_bb": won},
+            "mistakes": [{**each.to_dict(), "hand_number": number} for number, each in costliest],
+        }
+
+    def _play_on(self) -> None:
+        deal = self._deal
+        while not self.is_over and deal.player != self._hero:
+            self._play_strategy(deal, self._rng)
+        if self.is_over:
+            self._hands_finished += 1
+            self._won_bb += self._result()["won_bb"] or 0.0
+
+    def _chances(self, deal: Deal) -> list[float]:
+        return self._policy.probabilities(deal.state)[:, value_of(deal.hands[deal.player])].tolist()
+
+    def _play_strategy(self, deal: Deal, rng: random.Random) -> None:
+        deal.play(rng.choices(deal.legal_actions, self._chances(deal))[0])
+
+    def _fresh_deal(self, rng: random.Random) -> Deal:
+        """Both hands are drawn from their ranges, again and again until they share no card."""
+        start = self._policy.start
+        if start.stage == 0:
+            return Deal.shuffled(start, rng.getrandbits(64))
+        for _ in range(_MAX_DEALS):
+            hands = [_hand_from(chances, rng) for chances in self._policy.ranges]
+            if not set(hands[OOP]) & set(hands[IP]):
+                return Deal.shuffled(start, rng.getrandbits(64), hands)
+        raise BadugiError("the two ranges of this spot cannot be dealt from one deck")
+
+    def _deal_for_drill(self, hero: int, rng: random.Random) -> Deal | None:
+        plain = None
+        for tries in range(_MAX_DEALS):
+            deal = self._fresh_deal(rng)
+            while not deal.is_over:
+                if deal.player == hero and self._is_of_kind(deal):
+                    if self._is_worth_asking(deal, rng):
+                        return deal
+                    plain = plain or copy.copy(deal)
+                self._play_strategy(deal, rng)
+            if plain and tries >= _CHOOSY_DEALS:
+                break
+        return plain
+
+    def _is_of_kind(self, deal: Deal) -> bool:
+        state = deal.state
+        if self.drill == "pat_or_break":
+            value = value_of(deal.hands[deal.player])
+            return state.is_draw and bool(VALUE_SIZES[value] == HAND_SIZE and VALUE_TOPS[value] >= _ROUGH_BADUGI)
+        return self.drill == "first_decision" or (state.round == LAST_ROUND and state.to_call > 0)
+
+    def _is_worth_asking(self, deal: Deal, rng: random.Random) -> bool:
+        if self.drill != "pat_or_break":
+            return True
+        return 1 - self._chances(deal)[0] >= IN_THE_MIX or rng.random() < _PLAIN_PAT_SHARE
+
+    def _table(self) -> dict[str, Any]:
+        deal, hero, is_over = self._deal, self._hero, self.is_over
+        state, cards = deal.state, deal.hands[hero]
+        rules, big_blind = state.rules, state.rules.big_blind
+        blinds = ("sb", "bb") if rules.blind_vs_blind else ("bb", "btn")
+        own_draws = [turn for turn in deal.record if turn.seat == hero and turn.action in DRAWS]
+        # A drill stops at the answer, and the words are always for the player to act.
+        described = deal.record[-1].state if is_over and not deal.is_over else state
+        return {
+            "hand_number": self.hand_number,
+            "player": SEATS[hero],
+            "seats": dict(zip(SEATS, SEATS if state.first_stage else blinds, strict=True)),
+            "history": state.history,
+            "stage": (*STAGES, "showdown")[state.stage],
+            "situation": describe(described),
+            "cards": _best_first(cards),
+            "value": value_name(value_of(cards)),
+            "counting": card_names(counting_cards(cards)),
+            "new_cards": card_names(own_draws[-1].drawn if own_draws else ()),
+            "discarded": card_names(deal.discarded[hero]),
+            "burnt": len(deal.burnt),
+            "bet_size_bb": rules.bet_size((state.stage + 1) // 2) / big_blind,  # during a draw, the coming round's
+            "pot_bb": state.pot / big_blind,
+            "to_call_bb": 0.0 if is_over else state.to_call / big_blind,
+            "bets_bb": {name: chips / big_blind for name, chips in zip(SEATS, state.bets, strict=True)},
+            "is_draw": state.is_draw and not is_over,
+            "legal_actions": [] if is_over else list(state.legal_actions),
+            "events": [self._event(turn, place in self._grades) for place, turn in enumerate(deal.record)],
+            "grades": [each.to_dict() for each in self._grades.values()],
+            "is_over": is_over,
+            "result": self._result() if is_over else None,
+        }
+
+    def _event(self, turn: Decision, graded: bool) -> dict[str, Any]:
+        event = {"stage": STAGES[turn.state.stage], "player": SEATS[turn.seat], "action": turn.action, "graded": graded}
+        if turn.seat == self._hero and turn.action in DRAWS:
+            return {**event, "discard": card_names(turn.thrown), "drawn": card_names(turn.drawn)}
+        return event
+
+    def _result(self) -> dict[str, Any]:
+        deal = self._deal
+        shown = deal.hands[1 - self._hero] if deal.state.stage == SHOWDOWN else None
+        return {
+            "ending": "drill" if not deal.is_over else "showdown" if shown else "fold",
+            "winners": [SEATS[seat] for seat in deal.winners] if deal.is_over else [],
+            "won_bb": deal.payoffs[self._hero] / deal.state.rules.big_blind if deal.is_over else None,
+            "opponent_cards": _best_first(shown) if shown else None,
+            "opponent_value": value_name(value_of(shown)) if shown else None,
+        }
+
+
+def _read_discards(discard: str | Sequence[str] | None) -> Cards | None:
+    if discard is None:
+        return None
+    if not isinstance(discard, str | list | tuple) or not all(isinstance(name, str) for name in discard):
+        raise BadugiError("the discards must be card names, such as ['Kd', '3d']")
+    return parse_cards(discard if isinstance(discard, str) else " ".join(discard))
+
+
+def _best_first(cards: Cards) -> list[str]:
+    return card_names(reversed(discards(cards, HAND_SIZE)))
+
+
+@cache
+def _value_of_each_hand() -> NDArray[np.int16]:
+    return values_of(all_hands())
+
+
+def _hand_from(chances: NDArray[np.float64], rng: random.Random) -> list[int]:
+    """Four real cards, given the chance of each value."""
+    value = rng.choices(range(N_VALUES), chances.tolist())[0]
+    hands = np.flatnonzero(_value_of_each_hand() == value)
+    return all_hands()[hands[rng.randrange(len(hands))]].tolist()

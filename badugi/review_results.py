@@ -1,0 +1,160 @@
+"""What a review returns. Values hold in the independent-deck model. Names, ids and reasons may quote the files."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from badugi.advice import Note
+from badugi.grading import Grade, Score
+from badugi.strategy import Strategy
+from game.errors import BadugiError
+from game.rules import SEATS
+from game.typed_text import quoted
+
+
+@dataclass(frozen=True)
+class ReviewProgress:
+    phase: str  # "solving", "grading", or "waiting" for another process that is making the same solve
+    game: int  # from 1
+    games: int
+    iteration: int
+    iterations: int
+    hands_done: int
+    hands: int  # those that can be graded
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class StartingRange:
+    """A named range that a spot assumes."""
+
+    name: str
+    text: str
+    hands: float
+    share: float
+
+
+@dataclass(frozen=True)
+class ReviewedGame:
+    """A game or spot, and the strategy that graded its hands."""
+
+    id: str
+    kind: str  # "whole" or "spot"
+    source: str  # "shipped", "named", "solved" or "cached"
+    name: str
+    text: str
+    cap: int
+    blind_vs_blind: bool
+    small_blind_bb: float
+    big_bet_bb: float
+    ante_bb: float
+    pot_bb: float
+    ranges: tuple[StartingRange, ...] | None  # a spot's, by seat
+    exploitability_mbb: float | None  # None for a named strategy that did not come from a solve
+    iterations: int | None
+    hands: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**vars(self), "ranges": self.ranges and dict(zip(SEATS, map(asdict, self.ranges), strict=True))}
+
+
+@dataclass(frozen=True)
+class ReviewedHand:
+    """A hand of a file. A skipped one has only a `code` and a `reason`."""
+
+    id: str
+    file: str
+    code: str | None = None
+    reason: str | None = None
+    hero: str | None = None
+    opponent: str | None = None
+    player: str | None = None  # the hero's seat
+    positions: tuple[str, str] | None = None  # by seat
+    history: str | None = None
+    game: str | None = None  # the id of a `ReviewedGame`
+    decisions: tuple[Grade, ...] = ()  # costliest first
+
+    @property
+    def status(self) -> str:
+        return "skipped" if self.code else "graded"
+
+    @property
+    def loss_bb(self) -> float | None:
+        return None if self.code else sum(each.loss_bb for each in self.decisions)
+
+    def name_of(self, decision: Grade) -> str | None:
+        """Who took `decision`. Both players are graded when a file names no hero and shows all cards."""
+        return self.hero if decision.player == self.player else self.opponent
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **vars(self),
+            "status": self.status,
+            "positions": self.positions and dict(zip(SEATS, self.positions, strict=True)),
+            "loss_bb": self.loss_bb,
+            "decisions": [each.to_dict() for each in self.decisions],
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """Every hand of the files, in order, graded or skipped."""
+
+    hands: tuple[ReviewedHand, ...] = field(repr=False)
+    games: tuple[ReviewedGame, ...]
+    warnings: tuple[Note, ...]
+    _openers: Mapping[str, Callable[[], Strategy]] = field(repr=False)
+
+    @property
+    def decisions(self) -> list[tuple[ReviewedHand, Grade]]:
+        """The decisions of all hands, costliest first."""
+        return [(self.hands[index], each) for index, each in self._ranked()]
+
+    @property
+    def score(self) -> Score:
+        return Score.of(each for hand in self.hands for each in hand.decisions)
+
+    @property
+    def counts(self) -> dict[str, Any]:
+        by_code = Counter(hand.code for hand in self.hands if hand.code)
+        return {
+            "hands": len(self.hands),
+            "graded": len(self.hands) - by_code.total(),
+            "skipped": by_code.total(),
+            "skipped_by_code": dict(by_code.most_common()),
+        }
+
+    def strategy(self, game_id: str) -> Strategy:
+        """The strategy behind a hand's `game`. A cached one is read anew at each call."""
+        if game_id not in self._openers:
+            raise BadugiError(f"this review has no game {quoted(str(game_id))}")
+        return self._openers[game_id]()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as ``badugi review --json`` prints it."""
+        return {
+            "counts": self.counts,
+            "score": self.score.to_dict(),
+            "hands": [hand.to_dict() for hand in self.hands],
+            "decisions": [self._placed(index, each) for index, each in self._ranked()],
+            "games": [game.to_dict() for game in self.games],
+            "warnings": [asdict(warning) for warning in self.warnings],
+            "game": "independent-deck model",
+        }
+
+    def _ranked(self) -> list[tuple[int, Grade]]:
+        placed = [(index, each) for index, hand in enumerate(self.hands) for each in hand.decisions]
+        return sorted(placed, key=lambda entry: costliest_first(entry[1]))
+
+    def _placed(self, index: int, decision: Grade) -> dict[str, Any]:
+        hand = self.hands[index]
+        place = {"hand_id": hand.id, "hand_index": index, "file": hand.file, "game": hand.game}
+        return {**decision.to_dict(), **place, "hero": hand.name_of(decision)}
+
+
+def costliest_first(decision: Grade) -> tuple[float, bool]:
+    """A sort key. Among decisions that lose nothing, those outside the mix come first."""
+    return -decision.loss_bb, decision.verdict == "right"

@@ -1,0 +1,285 @@
+"""Grades the hands of history files, finding or solving a strategy for each pot."""
+
+import gc
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from tqdm import tqdm
+
+from abstractions.abstraction import Abstraction
+from badugi.advice import Note
+from badugi.grading import grade
+from badugi.review_games import Game
+from badugi.review_results import Review, ReviewedGame, ReviewedHand, ReviewProgress, costliest_first
+from badugi.solve_cache import SolveCache, solve_key
+from badugi.strategy import Strategy, load
+from game.errors import BadugiError
+from game.histories import MAX_HISTORY_BYTES, SkippedHand, TwoPlayerPot, read_histories, two_player_pot
+from game.rules import SEATS
+from game.table_ranges import named_range_texts
+from solver.strategy.file import StrategyFile
+from solver.training.settings import Settings
+from solver.training.solve import solve
+
+AnyPath = str | os.PathLike[str]
+Files = AnyPath | bytes | Iterable[AnyPath | bytes] | Mapping[str, bytes]
+#: A hand and the name of its file.
+_Entry = tuple[str, TwoPlayerPot | SkippedHand]
+
+
+def review(
+    files: Files,
+    *,
+    strategies: Strategy | AnyPath | Iterable[Strategy | AnyPath] = (),
+    hero: str | None = None,
+    ranges: AnyPath | None = None,
+    preset: str = "quick",
+    abstraction: Abstraction | None = None,
+    iterations: int | None = None,
+    threads: int | None = None,
+    max_solves: int | None = None,
+    cache: AnyPath | None = None,
+    progress: bool = False,
+    callback: Callable[[ReviewProgress], bool | None] | None = None,
+) -> Review:
+    """Grade the hero's decisions in PHH, PokerStars or Full Tilt files: paths, bytes, or a dict of names to bytes.
+
+    A pot is graded by the shipped strategy if that is for its game, else by one of `strategies`, else by a solve with
+    `preset`, `abstraction` and `iterations` that is kept in the folder `cache`. At most `max_solves` new ones are made.
+    A pot from a fuller table starts from named ranges, which the file `ranges` can replace.
+    If `callback` returns True, the hands that are left are skipped.
+    """
+    if max_solves is not None and (not isinstance(max_solves, int) or max_solves < 0):
+        raise BadugiError(f"max_solves must be a whole number from 0 up, not {max_solves!r}")
+    if hero is not None and not isinstance(hero, str):
+        raise BadugiError(f"the hero must be a player's name, not {hero!r}")
+    settings = Settings(preset, abstraction, iterations=iterations, threads=threads, progress=progress)
+    given = [strategies] if isinstance(strategies, Strategy | str | os.PathLike) else strategies
+    named = [each if isinstance(each, Strategy) else load(each) for each in given]
+    range_texts = named_range_texts(None if ranges is None else Path(ranges))
+    entries, warnings = _read(files, hero)
+    return _Reviewer(entries, warnings, named, settings, SolveCache.at(cache), max_solves, callback).run(range_texts)
+
+
+def _read(files: Files, hero: str | None) -> tuple[list[_Entry], list[Note]]:
+    entries: list[_Entry] = []
+    warnings = []
+    for name, source in _named_sources(files):
+        try:
+            hands = read_histories(source if isinstance(source, bytes) else _bytes_at(source), hero)
+            entries += [(name, two_player_pot(hand)) for hand in hands]
+        except BadugiError as error:
+            warnings.append(Note("unreadable_file", f"{name}: {error}"))
+    if not entries:
+        raise BadugiError("; ".join(warning.text for warning in warnings[:5]) or "name a hand history to review")
+    return entries, warnings
+
+
+def _named_sources(files: Files) -> list[tuple[str, bytes | Path]]:
+    if isinstance(files, Mapping):
+        if not all(isinstance(data, bytes) for data in files.values()):
+            raise BadugiError("a dict of files must map each name to the file's bytes")
+        return [(str(name), data) for name, data in files.items()]
+    sources: list[tuple[str, bytes | Path]] = []
+    is_many = isinstance(files, Iterable) and not isinstance(files, str | bytes)
+    for number, each in enumerate(files if is_many else [files], 1):  # type: ignore[arg-type]
+        if isinstance(each, bytes):
+            sources.append((f"file {number}", each))
+        elif isinstance(each, str | os.PathLike):
+            sources.append((os.fspath(each), Path(each)))
+        else:
+            raise BadugiError(f"a hand history is a path or bytes, not {type(each).__name__}")
+    return sources
+
+
+def _bytes_at(path: Path) -> bytes:
+    try:
+        if path.is_dir():
+            raise BadugiError("it is a folder; name the files in it")
+        with path.open("rb") as stream:
+            return stream.read(MAX_HISTORY_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise BadugiError(str(getattr(error, "strerror", None) or error)) from None
+
+
+class _Skip(Exception):
+    """Ends the work on one game's hands."""
+
+    def __init__(self, code: str, reason: str) -> None:
+        self.code, self.reason = code, reason
+
+
+@dataclass
+class _Reviewer:
+    """Takes one game at a time, so that only one solved strategy is in memory."""
+
+    entries: list[_Entry]
+    warnings: list[Note]
+    named: list[Strategy]
+    settings: Settings
+    cache: SolveCache
+    solves_left: int | None
+    callback: Callable[[ReviewProgress], bool | None] | None
+    hands: dict[int, ReviewedHand] = field(default_factory=dict)  # by place in `entries`
+    games: dict[str, ReviewedGame] = field(default_factory=dict)
+    openers: dict[str, Callable[[], Strategy]] = field(default_factory=dict)
+    used: list[Strategy] = field(default_factory=list)
+    cancelled: bool = False
+
+    def run(self, range_texts: Mapping[str, str]) -> Review:
+        by_game = self._by_game(range_texts)
+        n_hands = sum(map(len, by_game.values()))
+        self.at = ReviewProgress("grading", 0, len(by_game), 0, self.settings.last_iteration or 0, 0, n_hands)
+        # The commonest games come first, so that a limit on solves costs the fewest hands.
+        for game, pots in sorted(by_game.items(), key=lambda item: -len(item[1])):
+            self.at, done = replace(self.at, game=self.at.game + 1, iteration=0), self.at.hands_done + len(pots)
+            try:
+                self._grade_game(game, pots)
+            except _Skip as skip:
+                for place in pots.keys() - self.hands.keys():
+                    self._skip(place, skip.code, skip.reason)
+            self.at = replace(self.at, hands_done=done)
+            gc.collect()  # a strategy's tables are large, and held in reference cycles
+        self.warnings += [
+            Note(
+                "unused_strategy",
+                f"{each.name} graded no hand: none has its rules and ranges, or the shipped strategy covers them",
+            )
+            for each in self.named
+            if each not in self.used
+        ]
+        hands = tuple(self.hands[place] for place in range(len(self.entries)))
+        return Review(hands, tuple(self.games.values()), tuple(self.warnings), self.openers)
+
+    def _by_game(self, range_texts: Mapping[str, str]) -> dict[Game, dict[int, TwoPlayerPot]]:
+        by_game: dict[Game, dict[int, TwoPlayerPot]] = defaultdict(dict)
+        for place, (_, pot) in enumerate(self.entries):
+            if isinstance(pot, SkippedHand):
+                self._skip(place, pot.code.value, pot.reason)
+                continue
+            try:
+                by_game[Game.of(pot, range_texts)][place] = pot
+            except BadugiError as error:
+                self._skip(place, "unsupported_stakes", f"unusual stakes: {error}")
+        return by_game
+
+    def _skip(self, place: int, code: str, reason: str) -> None:
+        file, hand = self.entries[place]
+        self.hands[place] = ReviewedHand(hand.id, file, code, reason)
+
+    def _grade_game(self, game: Game, pots: dict[int, TwoPlayerPot]) -> None:
+        self._check_cancelled()
+        try:
+            game_id, source, strategy = self._strategy_for(game, len(pots))
+        except (BadugiError, MemoryError) as error:
+            raise _Skip("solve_failed", f"the solve of {game} failed: {str(error) or 'out of memory'}") from error
+        # Hands with the same opening read the same part of the strategy file.
+        in_order = sorted(pots.items(), key=lambda item: item[1].actions)
+        with tqdm(in_order, "grading", unit="hand", disable=not self.settings.progress, leave=False, delay=1) as bar:
+            for place, pot in bar:
+                try:
+                    self.hands[place] = _graded(pot, self.entries[place][0], game_id, strategy)
+                except BadugiError as error:
+                    self._skip(place, "solve_failed", f"the strategy for {game} cannot be used: {error}")
+                    continue
+                known = self.games.get(game_id) or game.reviewed(game_id, source, strategy, 0)
+                self.games[game_id] = replace(known, hands=known.hands + 1)
+                self._report(phase="grading", hands_done=self.at.hands_done + 1)
+                self._check_cancelled()
+
+    def _strategy_for(self, game: Game, n_hands: int) -> tuple[str, str, Strategy]:
+        """The game's id, where its strategy comes from, and the strategy."""
+        if not game.ranges:
+            with suppress(BadugiError):  # an installation without the shipped strategy can still solve
+                if game.is_played_by(shipped := load()):
+                    self.used.append(shipped)
+                    self.openers["shipped"] = lambda: shipped
+                    return "shipped", "shipped", shipped
+        key = solve_key(game.problem, self.settings, *(name for name, _ in game.ranges))
+        if named := next(filter(game.is_played_by, self.named), None):
+            self.used.append(named)
+            game_id = solve_key(game.problem, self.settings, key, named.name, repr(named.record))
+            self.openers[game_id] = lambda: named
+            return game_id, "named", named
+        source, stored = "cached", self.cache.get(key)
+        self.openers[key] = partial(_from_cache, self.cache, key, str(game))
+        if stored is None:
+            if self.solves_left == 0:
+                raise _Skip("not_solved", f"{game} needs a solve, and the limit on new solves is reached")
+            with self.cache.reserved(key, self._wait):
+                if (stored := self.cache.get(key)) is None:
+                    source, stored = "solved", self._solve(game, n_hands)
+                    self._store(key, stored, str(game))
+        return key, source, _strategy(stored, str(game))
+
+    def _solve(self, game: Game, n_hands: int) -> StrategyFile:
+        if self.solves_left is not None:
+            self.solves_left -= 1
+        self._say(f"Solving {game}, for {n_hands} hand{'s' * (n_hands != 1)} (game {self.at.game} of {self.at.games}).")
+        self._report(phase="solving")
+        self._check_cancelled()
+        stored = solve(game.problem, self.settings, lambda progress: self._tick(progress.iteration))
+        if stored.record.stopped_by == "interrupt":
+            raise KeyboardInterrupt  # the solver took the signal; half a solve must not be cached
+        return stored
+
+    def _store(self, key: str, stored: StrategyFile, name: str) -> None:
+        try:
+            self.cache.put(key, stored)
+        except BadugiError as error:
+            self.openers[key] = partial(_strategy, stored, name)
+            if not any(warning.code == "cache_unwritable" for warning in self.warnings):
+                self.warnings.append(Note("cache_unwritable", f"solves were not kept for next time: {error}"))
+
+    def _tick(self, iteration: int) -> None:
+        self._report(iteration=iteration)
+        self._check_cancelled()
+
+    def _wait(self) -> None:
+        if self.at.phase != "waiting":
+            self._say("Waiting for another process that is making the same solve.")
+        self._report(phase="waiting")
+        self._check_cancelled()
+
+    def _report(self, **changes: str | int) -> None:
+        self.at = replace(self.at, **changes)  # type: ignore[arg-type]
+        if self.callback and self.callback(self.at) is True:
+            self.cancelled = True
+
+    def _check_cancelled(self) -> None:
+        if self.cancelled:
+            raise _Skip("cancelled", "the review was stopped before this hand")
+
+    def _say(self, message: str) -> None:
+        if self.settings.progress:
+            tqdm.write(message, file=sys.stderr)
+
+
+def _graded(pot: TwoPlayerPot, file: str, game_id: str, strategy: Strategy) -> ReviewedHand:
+    return ReviewedHand(
+        id=pot.id,
+        file=file,
+        hero=pot.hero,
+        opponent=pot.opponent,
+        player=SEATS[pot.seat],
+        positions=pot.positions,
+        history=pot.start.play(*pot.actions).history,
+        game=game_id,
+        decisions=tuple(sorted((grade(strategy, decision) for decision in pot.decisions), key=costliest_first)),
+    )
+
+
+def _strategy(stored: StrategyFile, name: str) -> Strategy:
+    return Strategy(stored.policy, name, stored)
+
+
+def _from_cache(cache: SolveCache, key: str, name: str) -> Strategy:
+    if (stored := cache.get(key)) is None:
+        raise BadugiError(f"the strategy for {name} is no longer in the cache; review the file again")
+    return _strategy(stored, name)

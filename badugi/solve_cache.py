@@ -1,0 +1,131 @@
+"""A bounded folder of solved strategies, shared safely between processes.
+
+An entry is an ordinary strategy file named by a hash of all that decides it. It appears in one step or not at all, and
+a damaged one counts as missing. Its modification time says when it was last used.
+"""
+
+import hashlib
+import json
+import os
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, dataclass
+from importlib import metadata
+from pathlib import Path
+
+import platformdirs
+
+from abstractions.draws import MODEL_VERSION
+from game.errors import BadugiError
+from solver.files import sole_writer, write_file
+from solver.strategy.file import STRATEGY_FORMAT, StrategyFile
+from solver.training.planning import recipe_of
+from solver.training.problem import Problem
+from solver.training.settings import PRESETS, Settings
+
+FOLDER_VARIABLE = "BADUGI_CACHE"
+MAX_BYTES = 2_000_000_000
+
+#: The folder may be one of the user's own, so nothing else in it is ever removed.
+_OURS = re.compile(r"[0-9a-f]{32}\.badugi(\.[0-9a-f]{8}\.tmp)?")
+_POLL_SECONDS = 0.25
+#: A temporary file this old was left by a crash.
+_ABANDONED_SECONDS = 3600
+
+
+def solve_key(problem: Problem, settings: Settings, *labels: str) -> str:
+    """32 hex digits that change with the rules, the pot, the ranges, the settings, the version or `labels`."""
+    start = problem.start
+    described = {
+        "rules": {name: float(number) for name, number in asdict(start.rules).items()},
+        "start": [start.stage, float(start.pot)],
+        "recipe": recipe_of(problem, settings),
+        "preset": asdict(PRESETS[settings.preset]),
+        "limits": [settings.last_iteration, settings.seconds, settings.target_mbb],
+        "labels": labels,
+        "versions": [_package_version(), MODEL_VERSION, STRATEGY_FORMAT.version],
+    }
+    text = json.dumps(described, sort_keys=True).encode()
+    return hashlib.sha256(text + problem.ranges.astype("<f4").tobytes()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class SolveCache:
+    folder: Path
+    max_bytes: int = MAX_BYTES
+
+    @classmethod
+    def at(cls, folder: str | os.PathLike[str] | None = None) -> "SolveCache":
+        """The cache in `folder`, else in the one that BADUGI_CACHE names, else in the user's cache folder."""
+        chosen = folder or os.environ.get(FOLDER_VARIABLE) or platformdirs.user_cache_dir("badugi-solver", False)
+        return cls(Path(os.path.expanduser(chosen)))
+
+    def path_of(self, key: str) -> Path:
+        return self.folder / f"{key}.badugi"
+
+    def get(self, key: str) -> StrategyFile | None:
+        """The entry, or None if it is missing or damaged."""
+        try:
+            stored = StrategyFile.open(self.path_of(key))
+        except BadugiError:
+            return None
+        with suppress(OSError):
+            os.utime(self.path_of(key))
+        return stored
+
+    def put(self, key: str, stored: StrategyFile) -> None:
+        """Store an entry, and drop the least recently used ones past the bound."""
+        size = len(stored.container.data)
+        if size > self.max_bytes:
+            raise BadugiError(f"a strategy of {size:,} bytes does not fit a cache of {self.max_bytes:,}")
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._trim(self.max_bytes - size)
+        except OSError as error:
+            raise BadugiError(f"cannot use the cache folder {self.folder}: {error.strerror}") from error
+        write_file(self.path_of(key), stored.container.data, overwrite=True)
+        with suppress(OSError):
+            self._trim(self.max_bytes)  # another process may have stored one meanwhile
+
+    @contextmanager
+    def reserved(self, key: str, waiting: Callable[[], object]) -> Iterator[None]:
+        """Keep others from making the same entry. While one of them is, `waiting` is called often, and may raise."""
+        with ExitStack() as held:
+            # Where no lock can be taken, the worst that happens is that a solve is done twice.
+            with suppress(OSError, NotImplementedError):
+                self.folder.mkdir(parents=True, exist_ok=True)
+                while True:
+                    try:
+                        held.enter_context(sole_writer(self.path_of(key)))
+                        break
+                    except BadugiError:
+                        waiting()
+                        time.sleep(_POLL_SECONDS)
+            yield
+
+    def _trim(self, limit: int) -> None:
+        entries = []
+        for path in self.folder.iterdir():
+            if match := _OURS.fullmatch(path.name):
+                with suppress(OSError):  # another process may remove it first
+                    status = path.stat()
+                    if not match[1]:
+                        entries.append((status.st_mtime_ns, status.st_size, path))
+                    elif time.time() - status.st_mtime > _ABANDONED_SECONDS:
+                        path.unlink()
+        total = sum(size for _, size, _ in entries)
+        for _, size, path in sorted(entries):
+            if total <= limit:
+                break
+            with suppress(OSError):  # Windows keeps a file that is being read
+                path.unlink(missing_ok=True)
+                total -= size
+
+
+def _package_version() -> str:
+    try:
+        return metadata.version("badugi-solver")
+    except metadata.PackageNotFoundError:
+        return "not installed"
