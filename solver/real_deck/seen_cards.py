@@ -1,0 +1,147 @@
+"""What the cards that a player has seen say about the other hand and about the deck.
+
+The model's range is multiplied by each value's chance of avoiding the seen cards. That chance is exact for the cards
+that count, over all their suits. The opponent's other cards, held or thrown, are taken to be blanks to their lowest
+three. _aivat.pyx makes the same two calculations for the real-deck exploiter.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import combinations, permutations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abstractions import draws
+from abstractions.draws import N_COUNTS, Vector
+from game.cards import HAND_SIZE, N_CARDS, RANKS, card_name
+from game.errors import BadugiError
+from game.public_state import PublicState
+from game.values import N_VALUES, VALUE_RANKS, VALUE_SIZES, all_hands, discards, value_of, values_of
+from solver.evaluation.analysis import Analyst
+from solver.evaluation.walk import Walk, advance, stake_of
+
+#: The cards that share a rank or a suit with a tri.
+_TRI_BLANKS = 39
+#: Keeps a range alive when the seen cards rule out all of it, which says only that the range is wrong.
+_LEAST_WEIGHT = 1e-9
+
+
+def action_values_given(
+    analyst: Analyst, state: PublicState, cards: tuple[int, ...], discarded: tuple[int, ...]
+) -> Vector:
+    """(legal actions,): each action's worth in big blinds from the decision on, to a player who holds `cards` and has
+    thrown `discarded`. Approximate: the seen cards bear on the opponent's range and on the next draw of both players,
+    and later draws follow the model."""
+    seen = (*cards, *discarded)
+    if len(cards) != HAND_SIZE:
+        raise BadugiError(f"card removal needs all {HAND_SIZE} cards of the hand, with their suits")
+    if repeated := [card for card in seen if seen.count(card) > 1]:
+        raise BadugiError(f"{card_name(repeated[0])} appears twice among the hand and its discards")
+    if len(discarded) > HAND_SIZE * draws.N_DRAWS:
+        raise BadugiError(f"a player throws at most {HAND_SIZE * draws.N_DRAWS} cards, not {len(discarded)}")
+    walk, own, opponent = analyst._walk(state, state.player)
+    n_cards = cards_dealt(state, 1 - state.player)
+    opponent = opponent * removal_weights(seen, n_cards)
+    opponent /= opponent.sum()
+    informed = _InformedWalk(walk, state.round, cards, seen, n_cards, chances_in_deck(seen, opponent, n_cards))
+    values = informed.action_values(state, own, opponent)[:, value_of(cards)] + stake_of(state, state.player)
+    if state.legal_actions[0] == "fold":
+        values[0] = 0
+    return values
+
+
+def cards_dealt(state: PublicState, seat: int) -> int:
+    """How many cards `seat` has been given since the start of the hand or spot."""
+    return HAND_SIZE + sum(counts[seat] for counts in state.draws if len(counts) > seat)
+
+
+def removal_weights(seen: Sequence[int], n_cards: int) -> Vector:
+    """(1092,): the chance that a player who was given `n_cards` and now has each value got none of `seen`."""
+    unseen = np.ones(N_CARDS)
+    unseen[list(seen)] = 0
+    unseen = unseen.reshape(len(RANKS), -1)
+    weights = np.empty(N_VALUES)
+    for size in range(1, HAND_SIZE + 1):
+        ranks, suits = _ranks_of_size(size), np.array(list(permutations(range(4))))
+        avoids = unseen[ranks[:, None], suits[:, :size]].prod(axis=2)
+        n_blanks, blanks_seen = N_CARDS - size, np.full(avoids.shape, float(len(seen)))
+        if size >= 3:
+            in_last_suit = 1 - unseen[:, suits[:, 3]]
+            n_blanks = _TRI_BLANKS
+            blanks_seen -= in_last_suit.sum(axis=0) - in_last_suit[ranks[:, :3]].sum(axis=1)
+        for taken in range(n_cards - size):
+            avoids *= 1 - blanks_seen / (n_blanks - taken)
+        weights[size == VALUE_SIZES] = avoids.mean(axis=1)
+    return np.maximum(weights, _LEAST_WEIGHT * weights.max())
+
+
+def chances_in_deck(seen: Sequence[int], opponent: Vector, n_cards: int) -> Vector:
+    """(52,): each card's chance of being undealt, if the opponent has the range `opponent` and was given `n_cards`."""
+    unseen = np.ones((len(RANKS), 4))
+    unseen.flat[list(seen)] = 0
+    held = np.zeros(len(RANKS))
+    for size in range(1, HAND_SIZE + 1):
+        held += np.bincount(_ranks_of_size(size).ravel(), opponent[size == VALUE_SIZES].repeat(size), len(RANKS))
+    free = unseen * np.maximum(1 - held / np.maximum(unseen.sum(axis=1), 1), 0)[:, None]
+    return free.ravel() * (N_CARDS - len(seen) - n_cards) / free.sum()
+
+
+def draw_outcomes(cards: Sequence[int], count: int, in_deck: Vector) -> Vector:
+    """(1092,): what `cards` become by drawing `count`, when each new card is weighted by `in_deck` (52,)."""
+    kept = sorted(set(cards) - set(discards(cards, count)))
+    drawn = all_hands() if count == HAND_SIZE else np.array(list(combinations(range(N_CARDS), count)), np.int8)
+    chances = in_deck[drawn].prod(axis=1)
+    hands = np.column_stack([np.tile(np.array(kept, np.int8), (len(drawn), 1)), drawn])[chances > 0]
+    return np.bincount(values_of(hands), chances[chances > 0], N_VALUES) / chances.sum()
+
+
+@cache
+def _ranks_of_size(size: int) -> NDArray[np.int64]:
+    return np.array([ranks for ranks in VALUE_RANKS if len(ranks) == size])
+
+
+@dataclass(frozen=True)
+class _InformedWalk:
+    """A `Walk` through one round and its draw with the seen cards out. Only the value of `cards` is meaningful."""
+
+    later: Walk
+    round: int
+    cards: tuple[int, ...]
+    seen: tuple[int, ...]
+    n_cards: int  # given to the opponent so far
+    in_deck: Vector
+
+    @cached_property
+    def outcomes(self) -> list[Vector]:
+        return [draw_outcomes(self.cards, count, self.in_deck) for count in range(N_COUNTS)]
+
+    @cached_property
+    def weights(self) -> list[Vector]:
+        """The opponent's removal weights after each count."""
+        return [removal_weights(self.seen, self.n_cards + count) for count in range(N_COUNTS)]
+
+    def values(self, state: PublicState, own: Vector, opponent: Vector) -> Vector:
+        if state.is_over or state.round > self.round:
+            return self.later.values(state, own, opponent)
+        chances = self.later.own_policy.probabilities(state)
+        if state.player == self.later.view.seat:
+            values = self.action_values(state, own, opponent)
+            return np.where(own > 0, (chances * values).sum(axis=0), values.max(axis=0))
+        total = np.zeros(N_VALUES)
+        for index, (action, reach) in enumerate(zip(state.legal_actions, chances * opponent, strict=True)):
+            if reach.any():
+                after = advance(state, index, reach / self.weights[0]) * self.weights[index] if state.is_draw else reach
+                total += self.values(state.play(action), own, after * (reach.sum() / after.sum()))
+        return total
+
+    def action_values(self, state: PublicState, own: Vector, opponent: Vector) -> Vector:
+        policy = self.later.own_policy
+        reaches, n_told_apart = policy.probabilities(state) * own, policy.n_choices(state)
+        values, later = np.zeros((len(reaches), N_VALUES)), np.zeros(N_VALUES)
+        for index, action in enumerate(state.legal_actions):
+            if index < n_told_apart:
+                later = self.values(state.play(action), advance(state, index, reaches[index]), opponent)
+            values[index] = self.outcomes[index] @ later if state.is_draw else later
+        return values
