@@ -1,0 +1,340 @@
+"""The charts that players ask for first. After the first round they sum over lines, by how often each arises."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abstractions.draws import N_DRAWS, Vector
+from badugi.advice import VALUE_NAMES
+from badugi.strategy import Strategy
+from game.cards import RANKS
+from game.errors import BadugiError
+from game.public_state import PublicState
+from game.rules import IP, LAST_ROUND, OOP, SEATS
+from game.typed_text import one_of, plain, quoted
+from game.values import N_VALUES, VALUE_RANKS, VALUE_SIZES, VALUE_TOPS, value_group
+from solver.evaluation.census import LAST_ROUND_DECISIONS, Census, DrawKey, take_census
+
+CHARTS = {
+    "open": "What to open",
+    "defend": "How to defend the big blind",
+    "three-bet": "What to three-bet, and how to answer one",
+    "break": "When to break a badugi",
+    "snow": "When to snow",
+    "last-round": "Betting and calling in the last round",
+}
+#: Lines rarer than this are left out of the sums, unless the caller asks otherwise.
+MIN_FREQUENCY = 1e-5
+_LEAST_MIN_FREQUENCY = 1e-9
+_OTHER_NAMES = {"3-bet": "three-bet", "3bet": "three-bet", "threebet": "three-bet", "thresholds": "last-round"}
+_KINDS = ("pat", "1", "2+")
+_DRAW_NAMES = ("First draw", "Second draw", "Third draw")
+_BADUGIS = VALUE_SIZES == 4
+_SECONDS = np.array([ranks[-2] if len(ranks) > 1 else -1 for ranks in VALUE_RANKS])
+
+#: Labels, each with the values (1092,) that it covers.
+_Labelled = dict[str, NDArray[np.bool_]]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """How often hands take each action, in rows and columns. A cell that never arises has all zeros."""
+
+    section: str  # shared by the grids that belong side by side
+    title: str
+    row_title: str
+    column_title: str
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    actions: tuple[str, ...]
+    focus: str | None  # the action that the grid is about, if just one
+    frequencies: NDArray[np.float64] = field(repr=False)  # (rows, columns, actions)
+    weights: NDArray[np.float64] = field(repr=False)  # (rows, columns): how often the cell arises, per hand dealt
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """A last-round decision as a rule of thumb: bet, or call or raise, with `hand` or better.
+
+    `hand` is the cut that agrees with the strategy most often, or None if "never" agrees better than any.
+    """
+
+    draws: tuple[str, ...]  # at the last draw, out of position first: "pat", "1" or "2+"
+    player: str
+    action: str  # "bet" or "call"
+    hand: str | None
+    group: str | None
+    frequency: float  # of the action, in the whole range
+    weaker_frequency: float  # among the hands below the cut: bluffs and thin bets, or light calls
+    weight: float  # how often the decision arises, per hand dealt
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """Figures hold in the independent-deck model."""
+
+    name: str
+    title: str
+    seat_names: dict[str, str]
+    grids: tuple[Grid, ...] = field(repr=False)
+    thresholds: tuple[Threshold, ...] = field(default=(), repr=False)
+    notes: tuple[str, ...] = ()
+    left_out: float = 0.0  # the share of hands that enter a line too rare to be counted
+
+    def plot(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write a picture: PNG, SVG or PDF by the file's ending."""
+        from badugi.range_plots import chart_figure, save_figure
+
+        save_figure(chart_figure(self), path, force)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as ``badugi range --chart NAME --json`` prints it."""
+        return {
+            "chart": self.name,
+            "title": self.title,
+            "seat_names": self.seat_names,
+            "grids": [_plain_fields(grid) for grid in self.grids],
+            "thresholds": [_plain_fields(threshold) for threshold in self.thresholds],
+            "notes": list(self.notes),
+            "left_out": self.left_out,
+            "game": "independent-deck model",
+        }
+
+
+@dataclass(frozen=True)
+class SnowFrequency:
+    """How often a strategy stands pat without a badugi, in the independent-deck model."""
+
+    per_hand: dict[str, float]  # by seat: snows begun per hand dealt
+    share_of_pats: tuple[float, ...]  # at each draw, for both seats together; 0 if nobody stands pat there
+    left_out: float  # the share of hands that enter a line too rare to be counted
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**_plain_fields(self), "game": "independent-deck model"}
+
+
+def chart(strategy: Strategy, name: str, *, min_frequency: float = MIN_FREQUENCY, progress: bool = False) -> Chart:
+    """One of ``open``, ``defend``, ``three-bet``, ``break``, ``snow`` and ``last-round``.
+
+    The last three sum over the lines that arise at least `min_frequency` of the time.
+    """
+    typed = "-".join(plain(name, "a chart's name", 100).replace("_", " ").split())
+    key, start = _OTHER_NAMES.get(typed, typed), strategy._policy.start
+    if key not in CHARTS:
+        raise BadugiError(f"there is no chart {quoted(name)}; choose {one_of(list(CHARTS))}")
+    seat_names = {SEATS[seat]: start.seat_name(seat) for seat in (OOP, IP)}
+    if key in ("open", "defend", "three-bet"):
+        return Chart(key, CHARTS[key], seat_names, tuple(_first_round_grids(strategy, key)))
+    if key != "last-round" and start.round == LAST_ROUND:
+        raise BadugiError(f"{strategy.name} begins after the last draw, so it has no {key} chart")
+    census = _census(strategy, min_frequency, key == "last-round", progress)
+    notes = ["Each line counts as often as it arises when the strategy plays itself."]
+    if census.left_out:
+        notes[0] += (
+            f" Lines rarer than 1 in {1 / min_frequency:,.0f} are left out ({census.left_out:.1%} of hands enter one)."
+        )
+    if key == "last-round":
+        grids, thresholds = tuple(_last_round_grids(census, start)), tuple(_thresholds(census))
+        return Chart(key, CHARTS[key], seat_names, grids, thresholds, tuple(notes), census.left_out)
+    notes.append('"v 1" means that the opponent\'s latest draw was one card.')
+    if key == "snow":
+        notes.append("Only new snows count: hands that stood pat at the draw before are left out.")
+    grids = tuple(_break_grids(census, start) if key == "break" else _snow_grids(census, start))
+    return Chart(key, CHARTS[key], seat_names, grids, (), tuple(notes), census.left_out)
+
+
+def snow_frequency(
+    strategy: Strategy, *, min_frequency: float = MIN_FREQUENCY, progress: bool = False
+) -> SnowFrequency:
+    """How often the strategy snows when it plays itself. Standing pat again with the same hand is the same snow."""
+    census = _census(strategy, min_frequency, False, progress)
+    begun, snows, pats = np.zeros(2), np.zeros(N_DRAWS), np.zeros(N_DRAWS)
+    for key, counted in census.draws.items():
+        snowing = counted[0, ~_BADUGIS].sum()
+        begun[key.seat] += 0 if key.was_pat else snowing
+        snows[key.draw_index] += snowing
+        pats[key.draw_index] += counted[0].sum()
+    shares = tuple(_ratio(snows, pats).tolist())
+    return SnowFrequency(dict(zip(SEATS, begun.tolist(), strict=True)), shares, census.left_out)
+
+
+def _census(strategy: Strategy, min_frequency: float, last_round: bool, progress: bool) -> Census:
+    if not isinstance(min_frequency, float) or not _LEAST_MIN_FREQUENCY <= min_frequency < 1:
+        raise BadugiError(
+            f"the least frequency must be from {_LEAST_MIN_FREQUENCY:g} to below 1, not {min_frequency!r}"
+        )
+    return take_census(strategy._policy, min_frequency, last_round, progress)
+
+
+def _first_round_grids(strategy: Strategy, name: str) -> Iterator[Grid]:
+    start = strategy._policy.start
+    if start.first_stage:
+        raise BadugiError(f"{strategy.name} is a spot that begins after the first round, so it has no {name} chart")
+    if start.rules.cap < (least_cap := {"open": 1, "defend": 2, "three-bet": 3}[name]):
+        raise BadugiError(f"the {name} chart needs a cap of {least_cap} or more, and this game's is {start.rules.cap}")
+    decisions = {
+        "open": [("", "first to act", None)],
+        "defend": [("r", "facing a raise", None), ("c", "facing a limp", None)],
+        "three-bet": [("r", "facing a raise", "raise"), ("rr", "facing a three-bet", None)],
+    }
+    for history, situation, focus in decisions[name]:
+        table, state = strategy.table(history), strategy._decision(history)
+        if history and table.line_frequency == 0:
+            situation += " (never, when the strategy plays itself)"
+        split = ", ".join(f"{action} {share:.0%}" for action, share in table.frequencies.items())
+        section = f"The {state.seat_name(state.player)}, {situation}: {split}"
+        counted = table.probabilities.T * table.range
+        for size, title in ((4, "badugis"), (3, "tris"), (2, "two-card hands (x: one-card)")):
+            yield _top_two_grid(section, title, size, counted, table.actions, focus, table.line_frequency)
+
+
+def _break_grids(census: Census, start: PublicState) -> Iterator[Grid]:
+    actions = ("break", "pat")
+    for draw_index in range(start.round, N_DRAWS):
+        rows = _draw_rows(census, start, draw_index, lambda key: True)
+        section, columns = f"{_DRAW_NAMES[draw_index]}: % of badugis broken", _by_top_card(4)
+        rows = {label: counted[::-1] for label, counted in rows.items()}
+        yield _situation_grid(section, "by situation", "player", "top card", rows, columns, actions, "break")
+        if against_pat := _draw_rows(census, start, draw_index, lambda key: key.opponent_kind == 0):
+            counted = np.sum(list(against_pat.values()), axis=0)[::-1]
+            yield _top_two_grid(section, "against a pat hand", 4, counted, actions, "break")
+
+
+def _snow_grids(census: Census, start: PublicState) -> Iterator[Grid]:
+    columns = {**_by_top_card(3), "xx": VALUE_SIZES < 3}
+    for draw_index in range(start.round, N_DRAWS):
+        rows = _draw_rows(census, start, draw_index, lambda key: not key.was_pat)
+        section, heading = f"{_DRAW_NAMES[draw_index]}: % of hands that snow", "top card of a tri (xx: worse hands)"
+        yield _situation_grid(section, "by situation", "player", heading, rows, columns, ("snow", "draw"), "snow")
+
+
+def _draw_rows(
+    census: Census, start: PublicState, draw_index: int, wanted: Callable[[DrawKey], bool]
+) -> dict[str, Vector]:
+    """By situation, (2, 1092): how often each value stands pat, and how often it draws."""
+    rows: dict[str, Vector] = {}
+    for key in sorted(census.draws, key=lambda key: (key.seat, key.opponent_kind or 0)):
+        if key.draw_index == draw_index and wanted(key):
+            label = _short_name(start, key.seat) + (
+                "" if key.opponent_kind is None else f" v {_KINDS[key.opponent_kind]}"
+            )
+            counted = census.draws[key]
+            rows[label] = rows.get(label, 0) + np.array([counted[0], counted[1:].sum(axis=0)])
+    return rows
+
+
+def _last_round_grids(census: Census, start: PublicState) -> Iterator[Grid]:
+    columns = {
+        **{f"{top}b": values for top, values in _by_top_card(4).items()},
+        **{f"{top}t": values for top, values in _by_top_card(3).items()},
+        "xx": VALUE_SIZES < 3,
+    }
+    first = PublicState.start(start.rules, 2 * LAST_ROUND, start.rules.big_blind)
+    situations = ("first to act", "facing a bet", "checked to", "facing a bet after checking")
+    sections = (f"The {start.seat_name(OOP)} may bet", f"The {start.seat_name(OOP)} has checked")
+    for index, (actions, situation) in enumerate(zip(LAST_ROUND_DECISIONS, situations, strict=True)):
+        state = first.play(*actions)
+        rows = {
+            " / ".join(_KINDS[kind] for kind in key.kinds) or "all": counted
+            for key, counted in sorted(census.last_round.items())
+            if key.actions == actions
+        }
+        yield _situation_grid(
+            sections[index // 2],
+            f"{start.seat_name(state.player)}, {situation}",
+            f"last draw: {_short_name(start, OOP)} / {_short_name(start, IP)}",
+            "top card of a badugi (b) or tri (t); xx: worse hands",
+            rows,
+            columns,
+            state.legal_actions,
+            None,
+        )
+
+
+def _thresholds(census: Census) -> Iterator[Threshold]:
+    for key in sorted(census.last_round, key=lambda key: (key.kinds, LAST_ROUND_DECISIONS.index(key.actions))):
+        passive, active = census.last_round[key][0], census.last_round[key][1:].sum(axis=0)
+        held = passive + active
+        n_above = int(np.argmax(np.cumsum(np.append(0, active - passive))))
+        yield Threshold(
+            tuple(_KINDS[kind] for kind in key.kinds),
+            SEATS[len(key.actions) % 2],
+            "call" if "bet" in key.actions else "bet",
+            VALUE_NAMES[n_above - 1] if n_above else None,
+            value_group(n_above - 1) if n_above else None,
+            float(active.sum() / held.sum()),
+            float(_ratio(active[n_above:].sum(), held[n_above:].sum())),
+            float(held.sum()),
+        )
+
+
+def _top_two_grid(
+    section: str,
+    title: str,
+    size: int,
+    counted: Vector,
+    actions: tuple[str, ...],
+    focus: str | None,
+    scale: float = 1.0,
+) -> Grid:
+    """Hands of one size by their two highest cards. One-card hands join the two-card ones."""
+    hands = VALUE_SIZES <= 2 if size == 2 else size == VALUE_SIZES
+    rows = {RANKS[top]: hands & (top == VALUE_TOPS) for top in sorted(set(VALUE_TOPS[hands].tolist()))}
+    columns = {(RANKS + "x")[second]: second == _SECONDS for second in sorted(set(_SECONDS[hands].tolist()))}
+    cells = np.array([[counted @ (row & column) for column in columns.values()] for row in rows.values()])
+    weights = cells.sum(axis=2)
+    frequencies = _ratio(cells, weights[..., None])
+    return Grid(
+        section,
+        title,
+        "top card",
+        "next card",
+        tuple(rows),
+        tuple(columns),
+        actions,
+        focus,
+        frequencies,
+        weights * scale,
+    )
+
+
+def _situation_grid(
+    section: str,
+    title: str,
+    row_title: str,
+    column_title: str,
+    rows: dict[str, Vector],
+    columns: _Labelled,
+    actions: tuple[str, ...],
+    focus: str | None,
+) -> Grid:
+    counted = np.reshape(list(rows.values()), (len(rows), len(actions), N_VALUES))
+    cells = (counted @ np.transpose(list(columns.values()))).swapaxes(1, 2)
+    weights = cells.sum(axis=2)
+    frequencies = _ratio(cells, weights[..., None])
+    return Grid(
+        section, title, row_title, column_title, tuple(rows), tuple(columns), actions, focus, frequencies, weights
+    )
+
+
+def _by_top_card(size: int) -> _Labelled:
+    return {RANKS[top]: (size == VALUE_SIZES) & (top == VALUE_TOPS) for top in range(size - 1, len(RANKS))}
+
+
+def _short_name(start: PublicState, seat: int) -> str:
+    return SEATS[seat].upper() if start.first_stage else start.seat_name(seat)
+
+
+def _ratio(part: Vector, whole: Vector) -> Vector:
+    return part / np.where(whole > 0, whole, 1)
+
+
+def _plain_fields(result: Grid | Threshold | SnowFrequency) -> dict[str, Any]:
+    return {
+        name: item.tolist() if isinstance(item, np.ndarray) else list(item) if isinstance(item, tuple) else item
+        for name, item in asdict(result).items()
+    }

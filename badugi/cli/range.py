@@ -1,0 +1,193 @@
+"""``badugi range``."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import click
+import numpy as np
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from badugi.charts import CHARTS, MIN_FREQUENCY, Chart, Grid, Threshold, chart
+from badugi.cli.common import console, force_option, json_option, note, print_json, strategy_option
+from badugi.range_plots import ACTION_COLOURS, FOCUS_COLOUR, check_picture_path
+from badugi.ranges import Group, PlayerRange, RangeReport, range_report
+from badugi.strategy import Strategy
+from game.history_notation import action_words
+from game.rules import SEATS
+
+_BAR_WIDTH = 20
+_MODEL = "Figures hold in the independent-deck model."
+
+
+@click.command(
+    "range",
+    epilog="\b\nExamples:\n  badugi range rc/21/kb\n  badugi range --chart open --plot open.png",
+)
+@click.argument("history", nargs=-1)
+@click.option("--chart", "chart_name", metavar="NAME", help=f"Show a chart instead: {', '.join(CHARTS)}.")
+@click.option("--plot", metavar="FILE", help="Also write a picture (.png, .svg or .pdf).")
+@click.option("--resolve", is_flag=True, help="From the second draw on, solve the rest of the hand afresh.")
+@click.option(
+    "--min-frequency",
+    type=float,
+    default=MIN_FREQUENCY,
+    show_default=True,
+    metavar="SHARE",
+    help="The rarest line that a chart counts. Lower is slower.",
+)
+@strategy_option
+@json_option
+@force_option
+def command(
+    history: tuple[str, ...],
+    chart_name: str | None,
+    plot: str | None,
+    resolve: bool,
+    min_frequency: float,
+    strategy: Strategy,
+    as_json: bool,
+    force: bool,
+) -> None:
+    """Show both players' ranges after HISTORY, and how the player to act splits theirs."""
+    if chart_name is not None and (any(history) or resolve):
+        raise click.UsageError("a chart covers the whole strategy, so it takes no history and no --resolve")
+    if plot is not None:
+        check_picture_path(plot, force)
+    result: Chart | RangeReport
+    if chart_name is None:
+        result = range_report(strategy, " ".join(history), resolve=resolve, progress=True)
+    else:
+        result = chart(strategy, chart_name, min_frequency=min_frequency, progress=True)
+    if plot is not None:
+        result.plot(plot, force=force)
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        screen = console()
+        for part in _chart_parts(result) if isinstance(result, Chart) else _report_parts(result):
+            screen.print(part, soft_wrap=not isinstance(part, Table))
+    if plot is not None:
+        note(f"Wrote {plot}.")
+
+
+def _report_parts(report: RangeReport) -> Iterator[RenderableType]:
+    yield Text(report.situation[0].upper() + report.situation[1:], "bold")
+    if report.history and report.line_frequency >= 1e-4:
+        yield f"The line {report.history} arises in {100 * report.line_frequency:.3g}% of hands."
+    for player in report.ranges.values():
+        yield Text(f"\nThe {player.name}{', to act' if player.total.frequencies else ''}", "bold")
+        yield _range_table(player)
+    yield ""
+    yield from (f"Note: {item}" for item in report.notes)
+    yield Text(f"Values are in big blinds from here on. {_MODEL}", "dim")
+
+
+def _range_table(player: PlayerRange) -> Table:
+    actions = [action for action, share in player.total.frequencies.items() if share > 0]
+    table = _bare_table()
+    table.add_column("hands", no_wrap=True)
+    for heading in ("range", "equity", "value"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for action in actions:
+        heading = "pat" if action == "draw0" else action_words(action)
+        table.add_column(Text(heading, ACTION_COLOURS[action]), justify="right", no_wrap=True)
+    table.add_column(overflow="crop")
+    largest = max(group.share for group in player.groups)
+    for group in (*player.groups, player.total):
+        is_total = group is player.total
+        table.add_row(
+            "all" if is_total else group.name,
+            f"{group.share:.1%}" if group.share >= 0.0005 else "<0.1%",
+            f"{group.equity:.0%}",
+            f"{group.ev_bb:z.2f}",
+            *(Text(_percent(group.frequencies[action], "%"), ACTION_COLOURS[action]) for action in actions),
+            "" if is_total else _bar(group, round(_BAR_WIDTH * group.share / largest)),
+            style="bold" if is_total else None,
+        )
+    return table
+
+
+def _bar(group: Group, width: int) -> Text:
+    """As long as the group's share, and coloured by action."""
+    if not group.frequencies:
+        return Text("█" * width, "dim")
+    lengths = np.diff(np.rint(width * np.cumsum(list(group.frequencies.values()))), prepend=0).astype(int).tolist()
+    return Text.assemble(*(("█" * n, ACTION_COLOURS[a]) for a, n in zip(group.frequencies, lengths, strict=True)))
+
+
+def _chart_parts(shown: Chart) -> Iterator[RenderableType]:
+    yield Text(shown.title, "bold")
+    if shown.thresholds:
+        yield from _threshold_parts(shown)
+    else:
+        for section, grids in groupby(shown.grids, lambda grid: grid.section):
+            yield Text(f"\n{section}", "bold")
+            for grid in grids:
+                what = f"% {grid.focus}, " if grid.focus in ACTION_COLOURS else ""
+                yield f"\n{grid.title}: {what}{grid.row_title} down, {grid.column_title} across"
+                yield _grid_table(grid)
+        yield ""
+        if any(grid.focus is None for grid in shown.grids):
+            yield "A letter is the likeliest action (Fold, Call, checK, Raise), with its % if the hands mix."
+    yield from shown.notes
+    yield Text(_MODEL, "dim")
+
+
+def _grid_table(grid: Grid) -> Table:
+    table = _bare_table(gap=1)
+    table.add_column(style="bold", no_wrap=True)
+    for column in grid.columns:
+        table.add_column(column, justify="right", width=3)
+    for label, cells in zip(grid.rows, grid.frequencies.tolist(), strict=True):
+        table.add_row(label, *(_cell(grid, dict(zip(grid.actions, cell, strict=True))) for cell in cells))
+    return table
+
+
+def _cell(grid: Grid, frequencies: dict[str, float]) -> Text:
+    if not any(frequencies.values()):
+        return Text()
+    if grid.focus:
+        share = frequencies[grid.focus]
+        return Text(_percent(share), FOCUS_COLOUR if share >= 0.005 else "dim")
+    action, share = max(frequencies.items(), key=lambda item: item[1])
+    letter = "K" if action == "check" else action[0].upper()
+    return Text(letter + (_percent(share) if share < 0.985 else ""), ACTION_COLOURS[action])
+
+
+def _threshold_parts(shown: Chart) -> Iterator[RenderableType]:
+    names = shown.seat_names
+    for bettor, caller in (SEATS, SEATS[::-1]):
+        when = "first to act" if bettor == SEATS[0] else "after a check"
+        yield Text(f"\nThe {names[bettor]} bets {when}, and the {names[caller]} calls or raises", "bold")
+        table = _bare_table()
+        table.add_column("draws", no_wrap=True)
+        table.add_column("arises", justify="right")
+        for verb in ("bet", "call"):
+            table.add_column(f"{verb} down to", style=ACTION_COLOURS[verb], no_wrap=True)
+            table.add_column("all", justify="right")
+            table.add_column("below", justify="right")
+        for draws, rules in groupby(shown.thresholds, lambda threshold: threshold.draws):
+            found = {(rule.player, rule.action): rule for rule in rules}
+            if bet := found.get((bettor, "bet")):
+                arises = f"{bet.weight:.1%}" if bet.weight >= 0.0005 else "<0.1%"
+                table.add_row(" / ".join(draws) or "all", arises, *_rule(bet), *_rule(found.get((caller, "call"))))
+        yield table
+    yield f"\nDraws are at the last draw, the {names[SEATS[0]]} first. The cut is the one that fits the strategy best."
+    yield '"all" is how often the whole range does it; "below" is how often hands under the cut do, as with bluffs.'
+
+
+def _rule(rule: Threshold | None) -> tuple[str, ...]:
+    if rule is None:
+        return ("", "", "")
+    cut = f"{rule.hand} {rule.group.split()[1]}" if rule.group else "no cut"
+    return (cut, _percent(rule.frequency, "%"), _percent(rule.weaker_frequency, "%"))
+
+
+def _bare_table(gap: int = 2) -> Table:
+    return Table(box=None, padding=(0, 0, 0, gap), header_style="bold")
+
+
+def _percent(share: float, sign: str = "") -> str:
+    return f"{100 * share:.0f}{sign}" if share >= 0.005 else "."

@@ -1,0 +1,177 @@
+"""A decision, or the decisions below it, as CSV or JSON. docs/lookup.md describes the columns.
+
+A spreadsheet must not take text for a number, a date or a formula, and a program should not have to strip escapes. So
+hands and histories use forms of the ordinary notation that are plainly text: ``432x``, ``8765r``, ``/21/kb``.
+"""
+
+import csv
+import io
+import json
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from badugi.advice import VALUE_NAMES, Table
+from badugi.strategy import Strategy
+from game.cards import HAND_SIZE
+from game.errors import BadugiError
+from game.public_state import ACTIONS, PublicState
+from game.values import N_VALUES, value_group
+from solver.files import atomic_write, check_writable
+
+#: At 1,092 rows each, this many fit on an Excel sheet.
+MAX_DECISIONS = 960
+FORMATS = ("csv", "json")
+COLUMNS = (
+    *("history", "player", "hand", "group", "rank", "range", "opponent_range", "equity", "pot_bb", "line_frequency"),
+    *(f"p_{action}" for action in ACTIONS),
+    *(f"ev_{action}" for action in ACTIONS),
+    "notes",
+)
+
+_HANDS = tuple(name + "r" if len(name) == HAND_SIZE else name.ljust(HAND_SIZE, "x") for name in VALUE_NAMES)
+_GROUPS = tuple(map(value_group, range(N_VALUES)))
+
+
+def export(
+    strategy: Strategy,
+    history: str = "",
+    *,
+    depth: int | None = 0,
+    all_lines: bool = False,
+    format: str | None = None,
+    output: str | os.PathLike[str] | None = None,
+    force: bool = False,
+    progress: bool = False,
+) -> str | None:
+    """Write the decision after `history`, and those up to `depth` actions later (None: all), to `output`.
+
+    Without `output` the text is returned. Actions that the strategy never takes are followed only with `all_lines`.
+    `format` is ``csv`` or ``json``; by default JSON for a file ending in .json, and otherwise CSV.
+    """
+    path = None if output is None else Path(output)
+    chosen = _format_of(format, path)
+    if depth is not None and (isinstance(depth, bool) or not isinstance(depth, int) or depth < 0):
+        raise BadugiError(f"the depth must be a whole number of actions, 0 or more, not {depth!r}")
+    if path:
+        check_writable(path, force)
+    tables = _tables(strategy, _decisions(strategy, strategy._decision(history), depth, all_lines), progress)
+    pieces = _csv_pieces(tables) if chosen == "csv" else _json_pieces(strategy, tables)
+    if path is None:
+        return "".join(pieces)
+    try:
+        with atomic_write(path) as stream:
+            stream.writelines(piece.encode("ascii") for piece in pieces)
+    except OSError as error:
+        raise BadugiError(f"cannot write {path}: {error.strerror}") from error
+    return None
+
+
+def _format_of(asked: str | None, path: Path | None) -> str:
+    ending = path.suffix[1:].lower() if path else ""
+    if asked is None:
+        if ending in ("xls", "xlsx", "ods"):
+            raise BadugiError(f"cannot write {path} as a workbook; end the name with .csv, which spreadsheets open")
+        return "json" if ending == "json" else "csv"
+    if not isinstance(asked, str) or asked.lower() not in FORMATS:
+        raise BadugiError(f"the format must be csv or json, not {asked!r}")
+    return asked.lower()
+
+
+def _decisions(strategy: Strategy, root: PublicState, depth: int | None, all_lines: bool) -> list[PublicState]:
+    """Depth first, so that finding too many reads little of the file."""
+    found: list[PublicState] = []
+    waiting = [(root, 0)]
+    while waiting:
+        state, level = waiting.pop()
+        found.append(state)
+        if len(found) > MAX_DECISIONS:
+            raise BadugiError(
+                f"that is more than {MAX_DECISIONS} decisions, the most that fit on a spreadsheet; "
+                "give a smaller depth or a longer history"
+            )
+        if level != depth:
+            actions = state.legal_actions if all_lines else _actions_taken(strategy, state)
+            later = [state.play(action) for action in reversed(actions)]
+            waiting += [(after, level + 1) for after in later if not after.is_over]
+    return found
+
+
+def _actions_taken(strategy: Strategy, state: PublicState) -> tuple[str, ...]:
+    beliefs = strategy._analyst.beliefs(state)
+    if beliefs.is_assumed(state.player):  # the advice there is the best action, which only the values can tell
+        return state.legal_actions[: strategy._policy.n_choices(state)]
+    shares = strategy._policy.probabilities(state) @ beliefs.ranges[state.player]
+    return tuple(action for action, share in zip(state.legal_actions, shares, strict=True) if share > 0)
+
+
+def _tables(strategy: Strategy, states: list[PublicState], progress: bool) -> Iterable[Table]:
+    tables = map(strategy._table_at, states)
+    if not progress or len(states) == 1:
+        return tables
+    from tqdm import tqdm
+
+    return tqdm(tables, "exporting", len(states), leave=False, unit="decision", delay=1)
+
+
+def _csv_pieces(tables: Iterable[Table]) -> Iterator[str]:
+    yield ",".join(COLUMNS) + "\n"
+    for table in tables:
+        columns: dict[str, Iterable[object]] = {
+            "history": [f"/{table.history}"] * N_VALUES,
+            "player": [table.player] * N_VALUES,
+            "hand": _HANDS,
+            "group": _GROUPS,
+            "rank": range(1, N_VALUES + 1),
+            "range": _significant(table.range.tolist()),
+            "opponent_range": _significant(table.opponent_range.tolist()),
+            "equity": _rounded(table.equity),
+            "pot_bb": [table.pot_bb] * N_VALUES,
+            "line_frequency": _significant([table.line_frequency]) * N_VALUES,
+            "notes": _note_codes(table),
+        }
+        for action, chances, values in zip(table.actions, table.probabilities.T, table.ev_bb.T, strict=True):
+            columns[f"p_{action}"], columns[f"ev_{action}"] = _rounded(chances), _rounded(values)
+        text = io.StringIO()
+        rows = zip(*(columns.get(name, [""] * N_VALUES) for name in COLUMNS), strict=True)
+        csv.writer(text, lineterminator="\n").writerows(rows)
+        yield text.getvalue()
+
+
+def _json_pieces(strategy: Strategy, tables: Iterable[Table]) -> Iterator[str]:
+    head = {"strategy": strategy.name, "game": "independent-deck model", "rules": vars(strategy.rules)}
+    yield json.dumps({**head, "values": VALUE_NAMES})[:-1] + ', "decisions": ['
+    for index, table in enumerate(tables):
+        decision = {
+            "history": table.history,
+            "player": table.player,
+            "situation": table.situation,
+            "actions": table.actions,
+            "pot_bb": table.pot_bb,
+            "to_call_bb": table.to_call_bb,
+            "line_frequency": table.line_frequency,
+            "frequencies": table.frequencies,
+            "notes": [note.text for note in table.notes],
+            "range": _significant(table.range.tolist()),
+            "opponent_range": _significant(table.opponent_range.tolist()),
+            "equity": _rounded(table.equity),
+            "probabilities": _rounded(table.probabilities),
+            "ev_bb": _rounded(table.ev_bb),
+        }
+        yield "," * (index > 0) + "\n" + json.dumps(decision, allow_nan=False)
+    yield "\n]}\n"
+
+
+def _note_codes(table: Table) -> list[str]:
+    codes = list(dict.fromkeys(note.code for note in table.notes))
+    if_absent = codes if "own_line" in codes else ["absent_hand", *codes]
+    return [" ".join(if_absent if absent else codes) for absent in table.absent.tolist()]
+
+
+def _rounded(numbers: Any) -> list[Any]:
+    return (numbers.round(6) + 0.0).tolist()  # adding zero turns -0.0 into 0.0
+
+
+def _significant(numbers: list[float]) -> list[float]:
+    return [float(f"{number:.6g}") for number in numbers]

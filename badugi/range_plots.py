@@ -1,0 +1,154 @@
+"""Pictures of ranges and charts. Figures are drawn without pyplot, so no window opens and no global state changes."""
+
+import io
+import os
+import textwrap
+from collections.abc import Iterable
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from game.errors import BadugiError
+from game.history_notation import action_words
+from solver.files import check_writable, write_file
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from badugi.charts import Chart, Grid
+    from badugi.ranges import PlayerRange, RangeReport
+
+#: Okabe and Ito's colours, which colour-blind readers can tell apart.
+ACTION_COLOURS = {
+    "fold": "#0072B2",
+    **dict.fromkeys(("check", "call", "draw1"), "#009E73"),
+    **dict.fromkeys(("bet", "raise", "draw0"), "#D55E00"),
+    "draw2": "#0072B2",
+    "draw3": "#CC79A7",
+    "draw4": "#F0E442",
+}
+FOCUS_COLOUR = "#D55E00"
+_QUIET, _NEUTRAL, _FAINT_TEXT = "#ECECEC", "#8A8A8A", "#555555"
+_FORMATS = ("png", "svg", "pdf")
+_FOOTER = "Figures hold in the independent-deck model."
+#: A cell's width and height, in inches.
+_CELL = (0.34, 0.27)
+
+
+def check_picture_path(path: str | os.PathLike[str], force: bool) -> None:
+    """Refuse, before any work is done, a picture that cannot be written."""
+    if Path(path).suffix[1:].lower() not in _FORMATS:
+        raise BadugiError(f"cannot tell what kind of picture {path} is; end its name with .png, .svg or .pdf")
+    check_writable(Path(path), force)
+
+
+def save_figure(figure: "Figure", path: str | os.PathLike[str], force: bool) -> None:
+    check_picture_path(path, force)
+    picture = io.BytesIO()
+    figure.savefig(picture, format=Path(path).suffix[1:].lower(), dpi=130, bbox_inches="tight", pad_inches=0.25)
+    write_file(Path(path), picture.getvalue(), force)
+
+
+def range_figure(report: "RangeReport") -> "Figure":
+    """A bar for each group, as long as its share, and split by action for the player to act."""
+    from matplotlib.figure import Figure
+
+    from badugi.ranges import GROUP_NAMES
+
+    held = {group.name for player in report.ranges.values() for group in player.groups}
+    names = [name for name in GROUP_NAMES if name in held]
+    figure = Figure(figsize=(12, 2.2 + 0.24 * len(names)), layout="constrained")
+    for axes, player in zip(figure.subplots(1, 2, sharex=True), report.ranges.values(), strict=True):
+        _draw_range(axes, player, names)
+    heading = f"{report.history or 'The first decision'}\n{report.situation}"
+    figure.suptitle(heading, x=0.01, ha="left", fontsize=12)
+    _write_notes(figure, [note.text for note in report.notes])
+    return figure
+
+
+def chart_figure(chart: "Chart") -> "Figure":
+    """A row of grids for each section. Every cell has the same size, and is split by action."""
+    from matplotlib.figure import Figure
+
+    sections = [(title, list(grids)) for title, grids in groupby(chart.grids, lambda grid: grid.section)]
+    margins = [0.6 + 0.075 * max(map(len, grid.rows), default=0) for grid in chart.grids]
+    margin = dict(zip(chart.grids, margins, strict=True))
+    width = max(sum(margin[grid] + _CELL[0] * len(grid.columns) + 0.2 for grid in grids) for _, grids in sections)
+    heights = [1.55 + _CELL[1] * max(len(grid.rows) for grid in grids) for _, grids in sections]
+    height = 0.5 + sum(heights)
+    figure = Figure(figsize=(width, height))
+    figure.text(0, 1, chart.title, va="top", fontsize=15, weight="bold")
+    top = height - 0.5
+    for (title, grids), section_height in zip(sections, heights, strict=True):
+        figure.text(0, top / height, title, va="top", fontsize=12)
+        left = 0.0
+        for grid in grids:
+            across, down = _CELL[0] * len(grid.columns), _CELL[1] * max(len(grid.rows), 1)
+            left += margin[grid]
+            axes = figure.add_axes((left / width, (top - 0.6 - down) / height, across / width, down / height))
+            _draw_grid(axes, grid, with_key=grid is grids[0] or grid.actions != grids[0].actions)
+            left += across + 0.2
+        top -= section_height
+    _write_notes(figure, chart.notes)
+    return figure
+
+
+def _draw_range(axes: "Axes", player: "PlayerRange", names: list[str]) -> None:
+    rows = np.array([names.index(group.name) for group in player.groups])
+    shares, left = 100 * np.array([group.share for group in player.groups]), np.zeros(len(rows))
+    for action, share in player.total.frequencies.items():
+        widths = shares * [group.frequencies[action] for group in player.groups]
+        if share > 0:
+            label = f"{action_words(action)} {share:.0%}"
+            axes.barh(rows, widths, left=left, color=ACTION_COLOURS[action], label=label)
+        left += widths
+    if player.total.frequencies:
+        axes.legend(loc="upper left", bbox_to_anchor=(0, -0.5 / (0.6 + 0.24 * len(names))), ncols=5, frameon=False)
+    else:
+        axes.barh(rows, shares, color=_NEUTRAL)
+    beside = axes.get_yaxis_transform()
+    cells = [(f"{group.equity:.0%}", f"{group.ev_bb:.2f}") for group in player.groups]
+    for row, texts in zip([-1, *rows], [("equity", "bb"), *cells], strict=True):
+        for x, text in zip((1.1, 1.22), texts, strict=True):
+            axes.text(x, row, text, transform=beside, ha="right", va="center", fontsize=9, color=_FAINT_TEXT)
+    title = f"The {player.name}: equity {player.total.equity:.0%}, worth {player.total.ev_bb:.2f} bb"
+    axes.set_title(title, loc="left", fontsize=11, weight="bold")
+    axes.set_yticks(range(len(names)), names, fontsize=9)
+    axes.set(ylim=(len(names) - 0.4, -1.5), xlabel="% of the range", axisbelow=True)
+    axes.grid(axis="x", color=_QUIET)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _draw_grid(axes: "Axes", grid: "Grid", with_key: bool) -> None:
+    rows, columns = np.nonzero(grid.frequencies.any(axis=2))
+    left = columns - 0.46
+    for index, action in enumerate(grid.actions):
+        widths = 0.92 * grid.frequencies[rows, columns, index]
+        colour = ACTION_COLOURS[action] if grid.focus is None else FOCUS_COLOUR if action == grid.focus else _QUIET
+        label = action if grid.focus in (None, action) else None
+        axes.barh(rows, widths, 0.88, left, color=colour, label=label, linewidth=0)
+        left = left + widths
+    if grid.focus:
+        shares = grid.frequencies[rows, columns, grid.actions.index(grid.focus)]
+        for row, column, share in zip(rows, columns, shares, strict=True):
+            if share >= 0.005:
+                axes.text(column, row, f"{100 * share:.0f}", ha="center", va="center", fontsize=8)
+    if with_key and len(rows):
+        below = -0.45 / (_CELL[1] * len(grid.rows))
+        axes.legend(loc="upper left", bbox_to_anchor=(0, below), ncols=3, frameon=False, borderaxespad=0, fontsize=9)
+    axes.set_title(grid.title, loc="left", fontsize=10, weight="bold")
+    axes.set_xticks(range(len(grid.columns)), grid.columns, fontsize=9)
+    axes.set_yticks(range(len(grid.rows)), grid.rows, fontsize=9)
+    axes.set(xlim=(-0.5, len(grid.columns) - 0.5), ylim=(max(len(grid.rows), 1) - 0.5, -0.5))
+    axes.set_xlabel(grid.column_title, fontsize=9, color=_FAINT_TEXT)
+    axes.set_ylabel(grid.row_title, fontsize=9, color=_FAINT_TEXT)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+
+
+def _write_notes(figure: "Figure", notes: Iterable[str]) -> None:
+    lines = [textwrap.fill(note, int(15 * figure.get_figwidth())) for note in (*notes, _FOOTER)]
+    figure.text(0.01, 0, "\n".join(lines), va="top", fontsize=8.5, color=_FAINT_TEXT)
