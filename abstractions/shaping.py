@@ -22,18 +22,21 @@ from game.rules import LAST_ROUND
 from game.values import N_VALUES
 
 #: The bucket counts that an adaptive tree chooses from, below the lossless level.
-LADDER = (8, 16, 32, 64, 128, 256, 512)
+LADDER = (16, 32, 64, 128, 256, 512)
 #: By round: the lowest and highest level, and the buckets that a block gets when its importance equals the price.
-_LEVEL_RANGES = ((7, 7), (3, 7), (2, 7), (1, 5))
-_BUCKETS_AT_PRICE = (0, 64, 32, 32)
-#: A block's error falls faster than its buckets grow, so buckets follow importance only to this power.
+_LEVEL_RANGES = ((6, 6), (2, 6), (1, 6), (0, 4))
+_BUCKETS_AT_PRICE = (0, 128, 64, 32)
+#: An exploiter steers towards coarse blocks, so buckets follow importance only to this small power.
 _DETAIL_EXPONENT = 0.2
 #: By draw: what one more count must be worth, in prices. An early count brings a larger subtree.
-_COUNT_PRICES = (60, 6, 0.6)
+_COUNT_PRICES = (200, 20, 2)
+#: Drawing two again is nearly free: without it a two-card hand is helpless, however rare the line.
+_TWO_AGAIN_PRICE = 1e-6
 #: How far the strategy, and its exploiter, are expected to stray from the pilot towards the guess.
 _STRAYING = np.array([0.03, 0.3], np.float32)
 _SMALLEST_MENUS = (3, 2, 2)
-_PRICE_RANGE = (-16.0, 3.0)
+#: Powers of ten: from a price that buys everything to one that buys nothing.
+_PRICE_RANGE = (-20.0, 12.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +91,7 @@ def adaptive_plan(
     floor = tuple(map(max, smallest_menus, _SMALLEST_MENUS))
     cheap, dear = _PRICE_RANGE
     best = _grow(start, buckets, traffic, floor, 10**dear, None)
-    for _ in range(12):
+    for _ in range(13):
         middle = (cheap + dear) / 2
         depths = _grow(start, buckets, traffic, floor, 10**middle, cells)
         if depths:
@@ -129,10 +132,10 @@ def _grow(
         guessed = GUESSED_DRAWS[round_index][previous[block][:, [0, 1, 1, 1, 1, 1]]]
         draws = _blend(pilot.draws if pilot else None, twin, guessed)
         chances = np.stack([draws[:, 0, :, 1], np.einsum("na,nab->nb", draws[:, 0, :, 1], draws[:, 1:, :, 1])], 1)
-        pays = chances * _importance(reach, stake)[:, None, None] >= price * _COUNT_PRICES[round_index]
+        worth = _importance(reach, stake)[:, None] / price
+        pays = chances * worth[..., None] >= _COUNT_PRICES[round_index]
+        pays[..., 2] |= (previous[block] >= 2) & (worth >= _TWO_AGAIN_PRICE)
         menus = np.maximum((pays * np.arange(1, N_COUNTS + 1)).max(axis=2), smallest_menus[round_index])
-        if depth:
-            menus = np.maximum(menus, np.minimum(previous[block], 2) + 1)
         depths.append(_Depth(levels, menus.astype(np.uint8)))
         n_cells += int((widths[block] * draw_rows(menus)).sum())
         least_below = int(menus.prod(axis=1).sum()) * betting.n_rows[round_index + 1] * LADDER[0]

@@ -16,8 +16,8 @@ from game.errors import BadugiError
 from game.rules import MAX_CAP, N_ROUNDS
 
 MAX_THREADS = 1024
-#: More rows than any kernel stacks up: at most 7 for a bet and 24 for a draw, at every depth of every round.
-_SCRATCH_ROWS = N_ROUNDS * (7 * (MAX_CAP + 2) + 24) + 4
+#: More rows than any kernel stacks up: at most 7 for a bet and 27 for a draw, at every depth of every round.
+_SCRATCH_ROWS = N_ROUNDS * (7 * (MAX_CAP + 2) + 27)
 _local = threading.local()
 
 Item = TypeVar("Item")

@@ -18,7 +18,7 @@ def _solve_cap_two(folder, name, abstraction, iterations):
 @pytest.fixture(scope="session")
 def small_path(tmp_path_factory):
     """The whole game at cap 2, solved in a few seconds."""
-    return _solve_cap_two(tmp_path_factory.mktemp("small"), "small.badugi", Abstraction.adaptive(1), 100)
+    return _solve_cap_two(tmp_path_factory.mktemp("small"), "small.badugi", Abstraction.adaptive(6_000_000), 100)
 
 
 @pytest.fixture(scope="session")

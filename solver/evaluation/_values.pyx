@@ -240,7 +240,7 @@ cdef void choose_draw(const Walk* walk, int line_index, int seen, Spot spot, flo
         probabilities(
             &walk.own, spot.own_block, draw_offset(spot.own_block, own_line, walk.seat, seen), n_own, walk.seat,
             draw_decision(&walk.own.tree, spot.own_block, walk.seat),
-            spot.own_block.draws[IP] if walk.seat == OOP else seen, chances, scratch,
+            spot.own_block.draws[IP] if walk.seat == OOP else min(seen, own_line.menu[OOP] - 1), chances, scratch,
         )
     for count in range(n):
         after.own = NULL

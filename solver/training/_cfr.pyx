@@ -57,7 +57,6 @@ cdef struct Pass:
     float average_weight
     float patience[LAST_ROUND]
     float least_reach
-    float correction
     int64_t cells_visited
 
 
@@ -198,26 +197,19 @@ cdef void draw_lazily(
     cdef const Clock* other = p.clocks + 2 * line_index + 1 - p.seat
     cdef float own_reach = (other.piled_mass + other.visited_mass) / (p.iteration - other.visited_before)
     cdef float waited = p.iteration - clock.visited_at
-    cdef float earlier = 0 if clock.visited_at == 0 else p.correction * clock.piled_mass
-    cdef lanes fresh
     add(pile, reach, width)
     clock.piled_mass += mass
     # The pile grows with the wait, so a line is visited in proportion to the square root of its traffic.
-    if clock.visited_at and waited * clock.piled_mass * (own_reach + p.least_reach) * stake < p.patience[block.round]:
-        for i in range(0, width, 8):
-            store(out + i, plus(load(out + i), times(load(last_values + i), splat(mass))))
-        return
-    fill(scratch, 0, width)
-    draw(p, block, line, stake, pile, scratch, scratch + width)
+    cdef float at_stake = waited * clock.piled_mass * (own_reach + p.least_reach) * stake
+    if clock.visited_at == 0 or at_stake >= p.patience[block.round]:
+        fill(last_values, 0, width)
+        draw(p, block, line, stake, pile, last_values, scratch)
+        scale(last_values, last_values, 1 / clock.piled_mass, width)
+        fill(pile, 0, width)
+        clock.visited_mass, clock.piled_mass = clock.piled_mass, 0
+        clock.visited_before, clock.visited_at = clock.visited_at, p.iteration
     for i in range(0, width, 8):
-        fresh = over(load(scratch + i), splat(clock.piled_mass))
-        store(out + i, plus(
-            plus(load(out + i), times(fresh, splat(mass))), times(minus(fresh, load(last_values + i)), splat(earlier))
-        ))
-        store(last_values + i, fresh)
-        store(pile + i, splat(0))
-    clock.visited_mass, clock.piled_mass = clock.piled_mass, 0
-    clock.visited_before, clock.visited_at = clock.visited_at, p.iteration
+        store(out + i, plus(load(out + i), times(load(last_values + i), splat(mass))))
 
 
 cdef void draw(
@@ -359,7 +351,7 @@ cdef class Kernel:
         p.seat, p.iteration, p.average_weight = step.seat, step.iteration, step.average_weight
         p.positive_discount, p.negative_discount = step.positive_discount, step.negative_discount
         p.patience[0], p.patience[1], p.patience[2] = step.patience
-        p.least_reach, p.correction = step.least_reach, step.correction
+        p.least_reach = step.least_reach
         return p
 
     def run_subgame(self, step, float[::1] link, float[::1] scratch):

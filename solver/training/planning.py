@@ -15,8 +15,10 @@ from solver.training.problem import Problem
 from solver.training.settings import PRESETS, Settings
 
 PILOT_ITERATIONS = 100
-_PILOT_PATIENCE = 1e-3
-#: A tree this many times the smallest has enough to spend for a pilot to pay.
+_PILOT_PATIENCE = 3e-4
+#: The pilot's tree is this many times the game's smallest, which buys the draw counts that matter most.
+_PILOT_SIZE = 1.8
+#: A tree this many times the pilot's has enough to spend for a pilot to pay.
 _ROOM_FOR_PILOT = 1.3
 
 
@@ -56,8 +58,9 @@ def pilot_plan(problem: Problem, settings: Settings, guessed: Plan) -> Plan | No
     if _abstraction(problem, settings).cells is None or problem.start.round >= LAST_ROUND - 1:
         return None
     classes, menus = lock_classes(problem.locks), smallest_menus(problem.start, problem.locks)
-    smallest = adaptive_plan(problem.start, 1, None, classes, menus)
-    return smallest if guessed.cells.sum() > _ROOM_FOR_PILOT * smallest.cells.sum() else None
+    cells = int(_PILOT_SIZE * adaptive_plan(problem.start, 1, None, classes, menus).cells.sum())
+    worthwhile = guessed.cells.sum() > _ROOM_FOR_PILOT * cells
+    return adaptive_plan(problem.start, cells, None, classes, menus) if worthwhile else None
 
 
 def refine_plan(problem: Problem, settings: Settings, host: Host, pilot: Plan, tick: Callable[[], object]) -> Plan:

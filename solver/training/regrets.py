@@ -16,6 +16,8 @@ from solver.strategy.policy import Position, Table, decision_at
 from solver.threads import scratch
 
 Floats = NDArray[np.float32]
+#: A lazy draw counts as reached at least this often by the seat that learns, which could always choose to go there.
+_LEAST_REACH = 0.1
 
 
 @dataclass(frozen=True)
@@ -25,24 +27,22 @@ class Step:
     iteration: int
     seat: int
     positive_discount: float
-    negative_discount: float
+    negative_discount: float  # above 0, or it would turn a mask's infinity into NaN
     average_weight: float
     patience: tuple[float, float, float]
     least_reach: float
-    correction: float
 
     @classmethod
     def of(cls, iteration: int, seat: int, patience: float) -> "Step":
-        growth = iteration**1.5
-        weight = (iteration / 100) ** 3
-        return cls(iteration, seat, growth / (growth + 1), 0.5, weight, (0, patience, patience), 0.1, 0)
+        growth, weight = iteration**1.5, (iteration / 100) ** 3
+        return cls(iteration, seat, growth / (growth + 1), 0.5, weight, (0, patience, patience), _LEAST_REACH)
 
 
 @dataclass(frozen=True)
 class Rounding:
     """How the average strategy becomes bytes: probabilities below `cut` go, and `tolerance` trades error for size."""
 
-    cut: float = 0.003
+    cut: float = 0.001
     tolerance: float = 0.0
     compression: int = 3  # zstandard's level
 

@@ -29,9 +29,9 @@ class Preset:
 
 
 PRESETS = {
-    "quick": Preset(120_000_000, 200, 1e-4, Rounding()),
-    "standard": Preset(300_000_000, 400, 1e-5, Rounding()),
-    "reference": Preset(1_500_000_000, 1000, 1e-5, Rounding()),
+    "quick": Preset(125_000_000, 300, 5e-4, Rounding()),
+    "standard": Preset(290_000_000, 600, 2e-4, Rounding()),
+    "reference": Preset(1_150_000_000, 1200, 1e-4, Rounding()),
 }
 DEFAULT_PRESET = "standard"
 _DEFAULT_START = PublicState.start(Rules())
