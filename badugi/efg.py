@@ -1,0 +1,73 @@
+"""Exporting a small game as an explicit tree, so that other programs can check or solve it."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from abstractions.efg import ExplicitGame, TabularPolicy, explicit_game
+from badugi.strategy import Strategy
+from game.errors import BadugiError
+from solver.files import check_writable, write_file
+
+
+@dataclass(frozen=True, eq=False)
+class ExportedGame:
+    """A game of the independent-deck model. Player 0 is out of position, and payoffs are in big blinds."""
+
+    nodes: int
+    information_sets: int
+    max_draws: tuple[int, int]
+    _game: ExplicitGame = field(repr=False)
+    _source: Strategy = field(repr=False)
+
+    @property
+    def text(self) -> str:
+        """The .efg text, for ``pyspiel.load_efg_game``."""
+        return self._game.text
+
+    def policy(self, strategy: Strategy | None = None) -> TabularPolicy:
+        """The exported strategy, or another for the same game, as ``pyspiel.TabularPolicy`` takes it."""
+        ours = self._source._policy
+        policy = ours if strategy is None else _checked(strategy)._policy
+        if policy.start != ours.start or not np.allclose(policy.ranges, ours.ranges, rtol=1e-9, atol=0):
+            raise BadugiError("that strategy is for another game: its rules, stage, pot or ranges differ")
+        return self._game.tabulate(policy.probabilities)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "nodes": self.nodes,
+            "information_sets": self.information_sets,
+            "max_draws": list(self.max_draws),
+            "game": "independent-deck model",
+        }
+
+
+def export_efg(
+    strategy: Strategy,
+    path: str | os.PathLike[str] | None = None,
+    *,
+    max_draws: int | tuple[int, int] = 4,
+    force: bool = False,
+) -> ExportedGame:
+    """The game that `strategy` plays, as a tree of at most five million nodes: in practice, a late spot with few hands.
+
+    `max_draws` is the most cards drawn: one count, or out of position and in position. With `path`, the text is also
+    written there; an existing file is replaced only with `force`.
+    """
+    policy = _checked(strategy)._policy
+    if path is not None:
+        check_writable(Path(path), force)
+    limits: Any = tuple(max_draws) if isinstance(max_draws, tuple | list) else (max_draws, max_draws)
+    game = explicit_game(policy.start, policy.ranges, limits)
+    if path is not None:
+        write_file(Path(path), game.text.encode(), force)
+    return ExportedGame(game.n_nodes, len(game.information_sets), game.max_draws, game, strategy)
+
+
+def _checked(strategy: Strategy) -> Strategy:
+    if not isinstance(strategy, Strategy):
+        raise BadugiError(f"expected a Strategy from load, solve or spot, not {strategy!r}")
+    return strategy

@@ -1,0 +1,41 @@
+"""Banded matrices and the transitions made of them. The kernels' products are covered by the solver's twins."""
+
+from functools import reduce
+
+import numpy as np
+import pytest
+
+from abstractions.banded import Banded, aligned_zeros
+from abstractions.clustering import make_buckets, typical_range
+from abstractions.draws import draw_model
+from abstractions.transitions import factorings
+from game.values import N_VALUES
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (8, 8), (13, 5), (41, 67)])
+@pytest.mark.parametrize("density", [0, 0.05, 1])
+def test_a_banded_product_is_the_dense_one(shape, density):
+    rng = np.random.default_rng(0)
+    matrix, vector = rng.normal(size=shape) * (rng.random(shape) < density), rng.normal(size=shape[1])
+    banded = Banded.from_dense(matrix)
+    assert not (banded.ends % 4).any()
+    bands = np.split(banded.weights * vector[banded.columns, None], banded.ends[:-1])
+    product = np.concatenate([band.sum(axis=0) for band in bands])
+    np.testing.assert_allclose(product, np.pad(matrix @ vector, (0, -shape[0] % 8)), atol=1e-5)
+
+
+def test_aligned_zeros_begin_on_a_cache_line():
+    assert {aligned_zeros(size).ctypes.data % 64 for size in range(1, 40)} == {0}
+
+
+@pytest.mark.parametrize("count", range(5))
+def test_every_factoring_moves_a_typical_range_as_the_model_does(count):
+    buckets, held = make_buckets((8, 21, 100)), typical_range(1, 1)
+    before = buckets.map_ids(1, np.array([1]), np.array([[1, 1]]))[0, 0]
+    after = buckets.map_ids(2, np.array([2]), np.array([[count, count]]))[0, 0]
+    drawn = draw_model(1, count).forward(held) if count else held
+    for factors in factorings(buckets, (before, count, after)):
+        matrix = reduce(lambda done, factor: factor @ done, factors)
+        np.testing.assert_allclose(matrix.sum(axis=0), np.arange(24) < 21)
+        moved = matrix @ np.bincount(buckets.flat[before, :N_VALUES], held, 24)
+        np.testing.assert_allclose(moved, np.bincount(buckets.flat[after, :N_VALUES], drawn, 104), atol=1e-12)

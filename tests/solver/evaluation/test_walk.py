@@ -1,0 +1,83 @@
+"""The values kernel against `Walk` without a shortcut, which is plain NumPy."""
+
+import numpy as np
+import pytest
+
+from abstractions.abstraction import Abstraction
+from abstractions.betting import PADDED_VALUES
+from game.rules import IP, OOP
+from game.values import N_VALUES
+from solver.evaluation.exploitability import exploitability
+from solver.evaluation.walk import View, Walk, block_values, kernel_shortcut, showdown_margin, stake_of
+from solver.strategy.policy import Policy, Table
+from solver.training.settings import Settings
+from solver.training.solve import solve
+
+
+@pytest.fixture(scope="module")
+def policies(make_spot):
+    """Three ways to play from the second draw, on different menus. "usual" has empty tables."""
+    problem = make_spot("draw2", cap=1)
+    wide, narrow = (
+        solve(problem, Settings(abstraction=abstraction, iterations=6, threads=1)).policy
+        for abstraction in (Abstraction.uniform((8, 37, 21), (0, 1, 2)), Abstraction.uniform(16, 1))
+    )
+
+    def emptied(table):
+        return Table(table.layout, table.tree, np.zeros_like(table.cells))
+
+    usual = Policy(problem.ranges, emptied(narrow.trunk), lambda index: emptied(narrow.subgame(index)))
+    return {"wide": wide, "narrow": narrow, "usual": usual}
+
+
+def random_ranges(seed):
+    """Two ranges with holes in them, so that some hands have no reach."""
+    rng = np.random.default_rng(seed)
+    return rng.random((2, N_VALUES)) * (rng.random((2, N_VALUES)) < 0.7) / N_VALUES
+
+
+@pytest.mark.parametrize("seat", [OOP, IP])
+@pytest.mark.parametrize(
+    ("own", "opponent", "options"),
+    [
+        ("wide", "wide", {"best_from": 0}),
+        ("wide", "wide", {"best_from": 0, "max_draw": 1}),
+        ("wide", "wide", {"best_from": 3}),
+        ("wide", "wide", {}),
+        ("wide", "narrow", {}),
+        ("narrow", "wide", {"reached_only": True}),
+        ("wide", "usual", {"best_from": 0}),
+        ("usual", "wide", {"reached_only": True}),
+    ],
+)
+def test_the_kernel_matches_the_plain_walk(policies, seat, own, opponent, options):
+    view, own, opponent = View(seat, **options), policies[own], policies[opponent]
+    state, reach = own.start.play("draw1", "draw0"), random_ranges(seat)
+    plain = Walk(view, own, opponent).values(state, *reach)
+    fast = kernel_shortcut(view, own, opponent)(state, *reach)
+    meant = reach[0] > 0 if view.reached_only else slice(None)
+    np.testing.assert_allclose(fast[meant], plain[meant], atol=1e-5)
+
+
+def test_values_at_the_lines_are_per_unit_of_the_range_that_gets_there(policies):
+    policy, (own, opponent) = policies["wide"], random_ranges(2)
+    state, at_lines = policy.start.play("draw1", "draw1"), np.zeros((3, PADDED_VALUES), np.float32)
+    block_values(View(OOP), policy.place(state), policy.place(state), stake_of(state, OOP), own, opponent, at_lines)
+    own, opponent = own * policy.probabilities(state)[0], opponent * policy.probabilities(state.play("check"))[0]
+    plain = Walk(View(OOP), policy, policy).values(state.play("check", "check"), own, opponent)
+    np.testing.assert_allclose(at_lines[0, :N_VALUES], plain / opponent.sum(), atol=1e-4)
+
+
+def test_the_rarest_ranges_lose_no_precision(policies):
+    policy, reach = policies["wide"], random_ranges(3)
+    shortcut, state = kernel_shortcut(View(IP), policy, policy), policy.start.play("draw0", "draw1")
+    np.testing.assert_allclose(shortcut(state, *reach * 1e-60) * 1e60, shortcut(state, *reach), atol=1e-5)
+
+
+def test_exploitability_does_not_depend_on_the_threads(policies):
+    assert exploitability(policies["wide"], threads=1) == exploitability(policies["wide"], threads=3)
+
+
+def test_the_showdown_margin_compares_every_pair():
+    opponent, values = random_ranges(4)[0], np.arange(N_VALUES)
+    np.testing.assert_allclose(showdown_margin(opponent), np.sign(values - values[:, None]) @ opponent, atol=1e-12)

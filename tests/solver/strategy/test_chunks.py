@@ -1,0 +1,99 @@
+"""Packing a table into chunks and back."""
+
+import io
+
+import numpy as np
+import pytest
+
+from abstractions.clustering import make_buckets
+from abstractions.tree import Layout
+from game.errors import BadugiError
+from game.public_state import PublicState
+from game.rules import Rules
+from game.values import N_VALUES
+from solver.strategy._packing import code_table
+from solver.strategy.chunks import SUBGAME_VALUE_STEPS, read_table, table_chunks
+from solver.strategy.container import Container, Writer
+from solver.strategy.file import STRATEGY_FORMAT
+from solver.strategy.policy import CERTAIN, Table
+
+
+@pytest.fixture(scope="module")
+def table():
+    """A subgame with uneven menus and widths, and random probabilities. Some actions and decisions are unused."""
+    rng = np.random.default_rng(0)
+    layout = Layout(PublicState.start(Rules(cap=2), 3, 1200), make_buckets((8, 21, 100)), np.full((1, 2), 3, np.uint8))
+    menus = np.array([[1, 5], [2, 3], [5, 1], [4, 4], [3, 2]])
+    shape = np.concatenate([[1], menus.ravel(), rng.integers(0, 3, menus.prod(axis=1).sum())]).astype(np.uint8)
+    tree = layout.subgame(4, shape)
+    rows = []
+    for n_actions, width in decisions_of(layout, tree):
+        shares = rng.random(n_actions) * (rng.random(n_actions) < 0.7)
+        certain = CERTAIN * shares.any()
+        rows.append(rng.multinomial(certain, shares / max(shares.sum(), 1e-9) * (1 - 1e-12), width).T.ravel())
+    values = rng.normal(size=(tree.blocks["n_lines"][0], 2, N_VALUES)).astype(np.float32)
+    return Table(layout, tree, np.concatenate(rows).astype(np.uint8), values)
+
+
+def decisions_of(layout, tree):
+    """(actions, width) in table order, as docs/files.md gives it."""
+    betting = layout.betting
+    for block in tree.blocks:
+        for node, state in zip(betting.nodes, betting.states, strict=False):
+            if state.round == block["round"]:
+                yield node["n_actions"], block["width"]
+    for line, width in zip(tree.lines, tree.blocks["width"][tree.line_blocks], strict=True):
+        yield line["menu"][0], width
+        yield from [(line["menu"][1], width)] * line["menu"][0]
+
+
+def plain_packing(table):
+    flags, rows, offset = [], [], 0
+    for n_actions, width in decisions_of(table.layout, table.tree):
+        cells = table.cells[offset : offset + n_actions * width].reshape(n_actions, width)
+        in_use, offset = np.flatnonzero(cells.any(axis=1)), offset + cells.size
+        flags.append(sum(1 << action for action in in_use))
+        rows.extend(np.diff(cells[in_use[:-1]].astype(int), prepend=0).ravel() % 256)
+    return np.array(flags, np.uint8), np.array(rows, np.uint8)
+
+
+def stored(table):
+    stream = io.BytesIO()
+    writer = Writer(stream, STRATEGY_FORMAT)
+    for name, chunk in table_chunks(table, 1).items():
+        writer.add(f"4/{name}", chunk)
+    writer.finish({})
+    return Container.parse("test", stream.getvalue(), STRATEGY_FORMAT)
+
+
+def test_the_streams_match_the_twin(table):
+    flags, rows = plain_packing(table)
+    assert 0 in flags
+    assert stored(table).read("4/flags", 10**9) == flags.tobytes()
+    assert stored(table).read("4/rows", 10**9) == rows.tobytes()
+
+
+def test_a_table_comes_back_as_it_was(table):
+    again = read_table(stored(table), table.layout, table.tree, "4")
+    np.testing.assert_array_equal(again.cells, table.cells)
+    half_a_step = np.abs(table.values).max(axis=2, keepdims=True) / SUBGAME_VALUE_STEPS / 2
+    assert (np.abs(again.values - table.values) <= 1.01 * half_a_step).all()
+
+
+@pytest.mark.parametrize("fault", ["flags cut short", "rows cut short", "an action too many", "more than certain"])
+def test_streams_that_are_not_probabilities_are_refused(table, fault):
+    flags, rows = plain_packing(table)
+    if fault == "flags cut short":
+        flags = flags[:-1]
+    elif fault == "rows cut short":
+        rows = rows[:-1]
+    elif fault == "an action too many":
+        flags[0] |= 1 << 5
+    else:
+        rows[:] = 200
+    assert code_table(table.layout, table.tree, np.zeros_like(table.cells), flags, rows, True) is None
+
+
+def test_a_table_is_refused_for_another_tree(table):
+    with pytest.raises(BadugiError, match="damaged"):
+        read_table(stored(table), table.layout, table.layout.trunk, "4")
