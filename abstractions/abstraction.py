@@ -46,7 +46,7 @@ class Abstraction:
     def uniform(
         cls, buckets: int | tuple[int, int, int], max_draws: int | tuple[int, int, int] = (3, 2, 2)
     ) -> "Abstraction":
-        """The same detail on every line: the buckets after each of the three draws, and the most cards drawn at each."""
+        """The same detail on every line: the buckets after each draw, and the most cards taken at each."""
         return cls(buckets=buckets, max_draws=max_draws)  # type: ignore[arg-type]
 
     @classmethod

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from abstractions.banded import MATRIX, Banded
 from abstractions.buckets import Buckets
@@ -13,6 +13,10 @@ from abstractions.clustering import typical_range
 from abstractions.draws import N_COUNTS, draw_model
 from abstractions.tree import Layout, Tree, children_of
 from game.values import N_VALUES
+
+# Importing scipy.sparse takes 0.2 s, which a re-solve of the last round, with no draw in it, need not pay.
+if TYPE_CHECKING:
+    from scipy import sparse
 
 #: The map before the draw, the count, and the map after it.
 Key = tuple[int, int, int]
@@ -55,6 +59,8 @@ def factorings(buckets: Buckets, key: Key) -> list[list[NDArray[np.float64]]]:
 
     Drawing two or more forgets so much that passing through the keeps is often the cheaper way.
     """
+    from scipy import sparse
+
     before, count, after = key
     draw_index, _, kind = buckets.describe_map(before)
     contents = _membership(buckets, before, typical_range(draw_index, kind))
@@ -69,13 +75,17 @@ def factorings(buckets: Buckets, key: Key) -> list[list[NDArray[np.float64]]]:
     return [[outcomes @ keeps], [keeps.toarray(), outcomes]]
 
 
-def _membership(buckets: Buckets, map_id: int, weights: NDArray[np.float64]) -> sparse.csr_array:
+def _membership(buckets: Buckets, map_id: int, weights: NDArray[np.float64]) -> "sparse.csr_array":
     """(width, 1092): each value's weight in its bucket's row."""
+    from scipy import sparse
+
     round_index, level, kind = buckets.describe_map(map_id)
     where = (buckets.maps[round_index, level, kind], np.arange(N_VALUES))
     return sparse.csr_array((weights, where), shape=(buckets.widths[round_index, level], N_VALUES))
 
 
 @cache
-def _one_card_matrix(draw_index: int) -> sparse.csr_array:
+def _one_card_matrix(draw_index: int) -> "sparse.csr_array":
+    from scipy import sparse
+
     return sparse.csr_array(draw_model(draw_index, 1).matrix().T)
