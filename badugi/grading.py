@@ -162,7 +162,7 @@ def grade(strategy: Strategy, decision: Decision) -> Grade:
     )
 
 
-def game_differences(first: PublicState, second: PublicState) -> list[str]:
+def _game_differences(first: PublicState, second: PublicState) -> list[str]:
     """What sets the games of two states apart, in words, with amounts scaled to a big blind of 200."""
     first, second = standard_start(first), standard_start(second)
     if first.stage != second.stage:
@@ -173,7 +173,7 @@ def game_differences(first: PublicState, second: PublicState) -> list[str]:
 
 def _in_game_of(strategy: Strategy, state: PublicState) -> PublicState:
     start = strategy._policy.start
-    if differences := game_differences(start, state):
+    if differences := _game_differences(start, state):
         raise BadugiError(f"{strategy.name} is for another game than this hand: {', '.join(differences)}")
     return start.play(*state.actions)
 

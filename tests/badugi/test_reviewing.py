@@ -1,0 +1,193 @@
+import json
+import shutil
+
+import pytest
+from click.testing import CliRunner
+
+import badugi
+from badugi import reviewing
+from badugi.cli import main
+from game.errors import BadugiError
+
+TINY = {"abstraction": badugi.Abstraction.uniform(4, 1), "iterations": 2, "threads": 1}
+
+
+def hand(number, actions, blinds=(1, 2), players=("Hero", "Villain"), stack=500):
+    """A PHH hand at cap 2. The hero is dealt the best hand, and nobody else shows a card."""
+    deals = [f"d dh p{at} {'As2h3d4c' if name == 'Hero' else '????????'}" for at, name in enumerate(players, 1)]
+    fields = {
+        "variant": "FB",
+        "antes": [0] * len(players),
+        "blinds_or_straddles": [*blinds, *[0] * (len(players) - 2)],
+        "small_bet": max(blinds),
+        "big_bet": 2 * max(blinds),
+        "starting_stacks": [stack] * len(players),
+        "actions": deals + actions.split(", "),
+        "players": players,
+        "_cap": 2,
+    }
+    return f"[{number}]\n" + "".join(f"{name} = {json.dumps(x, ensure_ascii=False)}\n" for name, x in fields.items())
+
+
+def spot(number, chips=1, villain="Villain"):
+    play = f"p3 cbr {4 * chips}, p1 f, p2 cc, p2 sd 4c, p3 sd, d dh p2 Kd, p2 cc, p3 cbr {2 * chips}, p2 f"
+    return hand(number, play, (chips, 2 * chips), ("Small", "Hero", villain))
+
+
+HEADS_UP = hand(1, "p2 cbr 4, p1 f")
+BLINDS = hand(2, "p3 f, p1 cbr 4, p2 f", players=("Hero", "Villain", "Button"))
+MULTIWAY = hand(5, "p3 cc, p1 cc, p2 cc, p1 sd, p2 sd, p3 sd, p1 cbr 2, p2 f, p3 f", players=("Hero", "B", "C"))
+FILE = (HEADS_UP + BLINDS + spot(3) + spot(4, chips=15) + MULTIWAY + hand(6, "p2 cbr 5, p1 f")).encode()
+
+
+@pytest.fixture(autouse=True)
+def nothing_shipped(monkeypatch, tmp_path):
+    def load(path=None):
+        if path is None:
+            raise BadugiError("no shipped strategy")
+        return badugi.load(path)
+
+    monkeypatch.setattr(reviewing, "load", load)
+    monkeypatch.setenv("BADUGI_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("BADUGI_RANGES", raising=False)
+
+
+def codes(result):
+    return [each.code for each in result.hands]
+
+
+def test_every_hand_is_graded_or_skipped_and_solves_are_cached(small, monkeypatch):
+    result = badugi.review(FILE, strategies=small, **TINY)
+    data = json.loads(json.dumps(result.to_dict(), allow_nan=False))
+    assert codes(result) == [None, None, None, None, "multiway", "impossible"]
+    assert data["counts"] == {
+        "hands": 6,
+        "graded": 4,
+        "skipped": 2,
+        "skipped_by_code": {"multiway": 1, "impossible": 1},
+    }
+    assert [(game.text, game.source, game.hands) for game in result.games] == [
+        ("bb:call against btn:open, pot 4.5 bb, cap 2", "solved", 2),
+        ("heads-up, cap 2", "named", 1),
+        ("blind against blind, cap 2", "solved", 1),
+    ]
+    assert result.hands[0].loss_bb == small.query("432A", "r").ev_bb["call"]
+    assert result.hands[2].decisions == result.hands[3].decisions
+    assert data["games"][0]["ranges"]["ip"]["name"] == "btn:open"
+    losses = [each["loss_bb"] for each in data["decisions"]]
+    assert losses == sorted(losses, reverse=True)
+    assert (len(losses), sum(losses)) == (8, pytest.approx(data["score"]["loss_bb"]))
+    for game in result.games:
+        assert game.exploitability_mbb == result.strategy(game.id).record.exploitability_mbb
+    for each in data["decisions"]:
+        advice = result.strategy(each["game"]).query(each["hand"], each["history"])
+        assert [action["ev_bb"] for action in each["actions"]] == list(advice.ev_bb.values())
+    monkeypatch.setattr(reviewing, "solve", None)
+    again = badugi.review(FILE, strategies=small, **TINY)
+    assert again.hands == result.hands
+    assert [game.source for game in again.games] == ["cached", "named", "cached"]
+
+
+def test_the_shipped_strategy_comes_first_and_an_unused_one_is_reported(small, rough, monkeypatch):
+    monkeypatch.setattr(reviewing, "load", lambda: small)
+    result = badugi.review((HEADS_UP + BLINDS).encode(), strategies=[rough], max_solves=0)
+    assert (codes(result), result.hands[0].game) == ([None, "not_solved"], "shipped")
+    assert result.strategy("shipped") is small
+    assert [warning.code for warning in result.warnings] == ["unused_strategy"]
+
+
+def test_other_ranges_get_their_own_solve(tmp_path):
+    (tmp_path / "ranges.txt").write_text("btn:open = 4 badugi")
+    usual, tight = (badugi.review(spot(1).encode(), ranges=path, **TINY) for path in (None, tmp_path / "ranges.txt"))
+    assert (tight.games[0].source, tight.games[0].ranges[1].hands) == ("solved", 24)
+    assert tight.hands[0].loss_bb < usual.hands[0].loss_bb
+    named = badugi.review(spot(1).encode(), strategies=[tight.strategy(tight.games[0].id)], **TINY)
+    assert named.games[0].source == "cached"
+
+
+def test_a_failed_solve_skips_only_its_hands(small, monkeypatch):
+    def solve(*_):
+        raise BadugiError("too little memory")
+
+    monkeypatch.setattr(reviewing, "solve", solve)
+    result = badugi.review(FILE, strategies=small)
+    assert codes(result)[:4] == [None, "solve_failed", "solve_failed", "solve_failed"]
+    assert "too little memory" in result.hands[1].reason
+
+
+def test_a_stopped_solve_is_not_cached(tmp_path):
+    result = badugi.review(FILE, **TINY, callback=lambda at: at.iteration == 1)
+    assert codes(result) == ["cancelled"] * 4 + ["multiway", "impossible"]
+    assert not list((tmp_path / "cache").glob("*.badugi"))
+    seen = []
+    assert codes(badugi.review(FILE, **TINY, max_solves=1, callback=seen.append))[:4] == ["not_solved"] * 2 + [None] * 2
+    assert [(at.phase, at.iteration, at.hands_done) for at in seen] == [
+        *(("solving", iteration, 0) for iteration in range(3)),
+        *(("grading", 2, done) for done in (1, 2)),
+    ]
+
+
+def test_a_cache_that_is_unwritable_or_gone(tmp_path):
+    (tmp_path / "file").touch()
+    result = badugi.review(spot(1).encode(), cache=tmp_path / "file", **TINY)
+    assert [warning.code for warning in result.warnings] == ["cache_unwritable"]
+    assert result.strategy(result.hands[0].game).rules.cap == 2
+    result = badugi.review(spot(1).encode(), **TINY)
+    shutil.rmtree(tmp_path / "cache")
+    with pytest.raises(BadugiError, match="no longer in the cache"):
+        result.strategy(result.hands[0].game)
+    with pytest.raises(BadugiError, match="no game"):
+        result.strategy("../other")
+
+
+@pytest.mark.parametrize(("name", "code_page"), [("José", "cp1252"), ("山田 太郎", "cp932")])
+def test_any_encoding_gives_the_same_review(small, name, code_page):
+    text = hand(1, "p2 cbr 4, p1 f", players=("Hero", name))
+    files = {each: text.replace("\n", "\r\n").encode(each) for each in ("utf-8", "utf-16", code_page)}
+    hands = badugi.review(files, strategies=small).hands
+    assert [(each.file, each.opponent) for each in hands] == [(file, name) for file in files]
+    assert len({each.decisions for each in hands}) == 1
+
+
+def test_a_bad_file_among_good_ones_is_a_warning(small, tmp_path):
+    result = badugi.review([b"shopping list", HEADS_UP.encode(), tmp_path / "absent", tmp_path], strategies=small)
+    assert (codes(result), [warning.code for warning in result.warnings]) == ([None], ["unreadable_file"] * 3)
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "message"),
+    [
+        (b"shopping list", {}, "no hand history"),
+        ([], {}, "name a hand history"),
+        (7, {}, "path or bytes"),
+        ({"upload": "/etc/hosts"}, {}, "bytes"),
+        (FILE, {"max_solves": -1}, "max_solves"),
+        (FILE, {"preset": "best"}, "no preset"),
+    ],
+)
+def test_bad_input_is_refused(files, options, message):
+    with pytest.raises(BadugiError, match=message):
+        badugi.review(files, **options)
+
+
+def test_the_command_prints_text_and_json(small_path, tmp_path):
+    (tmp_path / "hands.phhs").write_bytes(FILE)
+    arguments = ["review", str(tmp_path / "*.phhs"), "-s", str(small_path), "--max-solves", "0"]
+    data = json.loads(CliRunner().invoke(main, [*arguments, "--json"]).stdout)
+    assert [each["status"] for each in data["hands"]] == ["graded"] + ["skipped"] * 5
+    text = CliRunner().invoke(main, [*arguments, "--skipped"]).stdout
+    for expected in ("blunder", "advice: call 100%", "mbb/hand", "3 players at the first draw", "1 graded, 5 skipped"):
+        assert expected in text
+    assert "played:" not in CliRunner().invoke(main, [*arguments, "--top", "0"]).stdout
+    missing = CliRunner().invoke(main, ["review", str(tmp_path / "absent.txt")])
+    assert (missing.exit_code, missing.stdout) == (2, "")
+
+
+def test_the_command_states_a_spot_s_ranges_and_keeps_names_harmless(tmp_path, monkeypatch):
+    review = reviewing.review
+    monkeypatch.setattr(reviewing, "review", lambda files, **options: review(files, **options | TINY))
+    (tmp_path / "hand.phhs").write_text(spot(1) + 'hand = "7\\u001b[2J"\n')
+    result = CliRunner().invoke(main, ["review", str(tmp_path / "hand.phhs")], color=True)
+    assert "rest on the assumed ranges bb:call" in result.stdout
+    assert "Solving bb:call against btn:open" in result.stderr
+    assert "\x1b[2J" not in result.stdout

@@ -1,0 +1,81 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from badugi import solve_cache
+from badugi.solve_cache import SolveCache, solve_key
+from game.errors import BadugiError
+from game.public_state import PublicState
+from game.ranges import parse_range
+from game.rules import Rules
+from solver.training.problem import Problem
+from solver.training.settings import Settings
+
+A, B, C = "a" * 32, "b" * 32, "c" * 32
+HOLD = """
+import sys
+from badugi.solve_cache import SolveCache
+with SolveCache.at(sys.argv[1]).reserved(sys.argv[2], print):
+    print("held", flush=True)
+    sys.stdin.read()
+"""
+
+
+def key(cap=4, pot=900, oop="any", **settings):
+    weights = np.array([parse_range(oop), parse_range("any")])
+    return solve_key(Problem.dealt(PublicState.start(Rules(cap), 1, pot), weights), Settings(**settings))
+
+
+def test_the_key_holds_all_that_decides_a_solve_and_no_more(monkeypatch):
+    keys = [key(), key(cap=3), key(pot=800), key(oop="tri"), key(preset="quick"), key(iterations=7)]
+    assert key(pot=900.0, threads=1, progress=True) == keys[0]
+    monkeypatch.setattr(solve_cache, "_package_version", lambda: "99")
+    assert len({*keys, key()}) == 7
+
+
+def test_the_folder_comes_from_the_caller_then_the_environment(monkeypatch, tmp_path):
+    monkeypatch.setenv("BADUGI_CACHE", str(tmp_path))
+    assert (SolveCache.at().folder, SolveCache.at(tmp_path / "x").folder) == (tmp_path, tmp_path / "x")
+    monkeypatch.delenv("BADUGI_CACHE")
+    assert "badugi-solver" in SolveCache.at().folder.parts
+
+
+def test_a_damaged_entry_is_missing_until_it_is_stored_again(rough, tmp_path):
+    cache = SolveCache(tmp_path / "new")
+    assert cache.get(A) is None
+    cache.put(A, rough._stored)
+    data = cache.path_of(A).read_bytes()
+    for damaged in (b"", data[:-1], data[:500] + bytes([data[500] ^ 1]) + data[501:]):
+        cache.path_of(A).write_bytes(damaged)
+        assert cache.get(A) is None
+    cache.put(A, rough._stored)
+    assert cache.get(A).record == rough.record
+
+
+def test_the_least_recently_used_goes_and_other_files_stay(rough, tmp_path):
+    size = len(rough._stored.container.data)
+    cache = SolveCache(tmp_path, 2 * size)
+    cache.put(A, rough._stored)
+    cache.put(B, rough._stored)
+    for age, name in enumerate(["mine.badugi", f"{B}.badugi.0123abcd.tmp", f"{A}.badugi", f"{B}.badugi"]):
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (1e9 + age, 1e9 + age))
+    assert cache.get(A)
+    cache.put(C, rough._stored)
+    assert sorted(path.name for path in tmp_path.iterdir()) == [f"{A}.badugi", f"{C}.badugi", "mine.badugi"]
+    with pytest.raises(BadugiError, match="does not fit"):
+        SolveCache(tmp_path, size - 1).put(B, rough._stored)
+
+
+def test_a_second_process_waits_until_the_first_dies(tmp_path):
+    command, root = [sys.executable, "-c", HOLD, str(tmp_path), A], Path(solve_cache.__file__).parents[1]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=root) as holder:
+        assert holder.stdout.readline().strip() == b"held"
+        with SolveCache(tmp_path).reserved(B, pytest.fail):
+            assert holder.poll() is None
+        with SolveCache(tmp_path).reserved(A, holder.kill):
+            assert holder.wait(10) != 0
