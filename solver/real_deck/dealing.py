@@ -12,7 +12,7 @@ from game.values import N_VALUES, all_hands, deal_probabilities, value_counts, v
 
 #: Clashing hands are dealt again, so ranges that fit in one deck less often than this are refused.
 _MIN_FIT = 0.002
-_TRIAL_DEALS = 20_000
+_TRIAL_DEALS = 5_000
 
 
 @dataclass(frozen=True, eq=False)

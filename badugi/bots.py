@@ -1,0 +1,150 @@
+"""A user's own player, written as a small class, which plays matches on a real deck."""
+
+import importlib.util
+import sys
+import traceback
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from badugi.opponents import range_members
+from game.cards import HAND_SIZE, card_from_name, card_names
+from game.deal import Deal
+from game.errors import BadugiError
+from game.public_state import DRAWS
+from game.rules import SEATS, STAGES
+from game.values import VALUE_SIZES, discards, value_name, value_of
+from solver.strategy.policy import CERTAIN
+
+
+@dataclass(frozen=True)
+class Turn:
+    """All that a bot may know when it is to act."""
+
+    cards: tuple[str, ...]  # best first: those that count, lowest first, then the rest
+    value: str  # such as "32A"
+    size: int  # how many cards count
+    discarded: tuple[str, ...]  # the bot's own, in this hand
+    player: str  # "oop" or "ip"
+    stage: str  # bet1, draw1, ... bet4
+    is_draw: bool
+    history: str
+    actions: tuple[str, ...]  # the legal ones, from the most passive to the most aggressive
+    pot_bb: float
+    to_call_bb: float
+    own_draw: int | None  # the latest counts
+    opponent_draw: int | None
+    random: float  # between 0 and 1, and fixed by the match's seed
+    _value: int = field(repr=False)
+
+    def holds(self, text: str) -> bool:
+        """Whether the hand lies in a range such as ``badugi, 7 tri+``."""
+        return bool(range_members(text)[self._value])
+
+
+class Bot(ABC):
+    """Subclass this and write `act`."""
+
+    #: Shown in results. By default, the name of the class.
+    name: str = ""
+
+    @abstractmethod
+    def act(self, turn: Turn) -> str | Sequence[str]:
+        """One of `turn.actions`. A draw throws the worst cards; to throw others, return a list of them."""
+
+
+class BotPlayer:
+    """Seats a bot at a `Deal`, and reports whatever it does wrong with the hand in which it happened."""
+
+    def __init__(self, bot: Bot, name: str) -> None:
+        self._bot, self._name = bot, name
+
+    def move(self, deal: Deal, hand_number: int, ticket: int) -> None:
+        turn = _turn(deal, ticket)
+        where = f"after {turn.history}" if turn.history else "at the first decision"
+        seat = deal.state.seat_name(deal.player)
+        scene = f"in hand {hand_number:,}, as the {seat} with {''.join(turn.cards)} {where}"
+        try:
+            answer = self._bot.act(turn)
+        except (Exception, SystemExit) as error:
+            raise BadugiError(f"{self._name} failed {scene}: {_failure(error)}") from error
+        try:
+            _play(deal, answer)
+        except BadugiError as error:
+            raise BadugiError(f"{self._name} made an illegal move {scene}: {error}") from error
+
+
+def _turn(deal: Deal, ticket: int) -> Turn:
+    state, seat = deal.state, deal.player
+    value = value_of(deal.hands[seat])
+    return Turn(
+        cards=tuple(card_names(reversed(discards(deal.hands[seat], HAND_SIZE)))),
+        value=value_name(value),
+        size=int(VALUE_SIZES[value]),
+        discarded=tuple(card_names(deal.discarded[seat])),
+        player=SEATS[seat],
+        stage=STAGES[state.stage],
+        is_draw=state.is_draw,
+        history=state.history,
+        actions=state.legal_actions,
+        pot_bb=state.pot / state.rules.big_blind,
+        to_call_bb=state.to_call / state.rules.big_blind,
+        own_draw=state.last_draw(seat),
+        opponent_draw=state.last_draw(1 - seat),
+        random=(ticket + 0.5) / CERTAIN,
+        _value=value,
+    )
+
+
+def _play(deal: Deal, answer: object) -> None:
+    if isinstance(answer, str):
+        deal.play(str(answer))
+    elif not isinstance(answer, list | tuple | set) or not all(isinstance(card, str) for card in answer):
+        raise BadugiError(f"it returned {answer!r:.80}, not one of {', '.join(deal.legal_actions)}")
+    elif len(answer) > HAND_SIZE:
+        raise BadugiError(f"it threw {len(answer)} cards, and holds {HAND_SIZE}")
+    else:
+        deal.play(DRAWS[len(answer)], sorted(map(card_from_name, answer), reverse=True))
+
+
+def _failure(error: BaseException) -> str:
+    """The error in one line, with the place in the user's code that it came from."""
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    users = [frame for frame in frames if not frame.filename.startswith("<frozen")]
+    own_file = [frame for frame in users if frame.filename == users[0].filename]
+    place = f" ({Path(own_file[-1].filename).name}, line {own_file[-1].lineno})" if own_file else ""
+    return f"{type(error).__name__}: {error}{place}"
+
+
+def make_bot(bot_class: type[Bot]) -> Bot:
+    try:
+        return bot_class()
+    except Exception as error:
+        raise BadugiError(f"cannot make a {bot_class.__name__}: {_failure(error)}") from error
+
+
+def load_bot(path: Path, class_name: str = "") -> Bot:
+    """Run a Python file and make the bot that it defines. A file with a single bot needs no `class_name`."""
+    spec = importlib.util.spec_from_file_location(f"badugi_bot_{path.stem}", path)
+    if not path.is_file() or spec is None or spec.loader is None:
+        raise BadugiError(f"cannot read {path}: there is no such Python file")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    sys.path.append(str(path.resolve().parent))  # a bot may import the files beside it
+    try:
+        spec.loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        raise BadugiError(f"cannot load {path}: {_failure(error)}") from error
+    bots = {
+        name: found
+        for name, found in vars(module).items()
+        if isinstance(found, type) and issubclass(found, Bot) and found is not Bot
+    }
+    if not bots:
+        raise BadugiError(f"{path} defines no subclass of badugi.Bot")
+    if not class_name and len(bots) == 1:
+        (class_name,) = bots
+    if class_name not in bots:
+        problem = f"has no bot {class_name!r}" if class_name else "has several bots"
+        raise BadugiError(f"{path} {problem}; choose {', '.join(f'{path}:{name}' for name in bots)}")
+    return make_bot(bots[class_name])

@@ -1,0 +1,200 @@
+"""Strategies that are written down rather than solved: the built-in opponents, and one from a user's function."""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abstractions.draws import N_COUNTS, Vector
+from abstractions.usual_play import kind_of_draw, usual_actions
+from badugi.strategy import Strategy
+from game.errors import BadugiError
+from game.public_state import DRAWS, PublicState
+from game.ranges import parse_range
+from game.rules import IP, OOP, SEATS, STAGES, Rules
+from game.values import N_VALUES, VALUE_SIZES, deal_probabilities, value_name
+from solver.evaluation.memoised import MemoisedAnalyst
+from solver.evaluation.tabulated import Memory, Rule, count_decisions, tabulate
+
+#: The most decisions that a function of the whole history is asked about. Each may take 5 kB.
+MAX_DECISIONS = 50_000
+_SUM_TOLERANCE = 1e-4
+
+
+class Situation:
+    """A decision, as a function given to `from_function` sees it.
+
+    `bets` are this round's actions; at a draw, those of the round just ended. A draw count is None before the first.
+    """
+
+    def __init__(self, state: PublicState, actions: tuple[str, ...], whole_history: bool) -> None:
+        self._state, self._whole_history = state, whole_history
+        self.actions = actions
+        self.player = SEATS[state.player]
+        self.stage = STAGES[state.stage]
+        self.is_draw = state.is_draw
+        self.bets = state.stages[-1] if not state.is_draw else (state.stages[-2:-1] or ((),))[0]
+        self.to_call_bb = state.to_call / state.rules.big_blind
+        self.own_draw, self.opponent_draw = state.last_draw(state.player), state.last_draw(1 - state.player)
+
+    def __repr__(self) -> str:
+        return f"<Situation of {self.player} in {self.stage}, as after {self._state.history!r}>"
+
+    @property
+    def history(self) -> str:
+        return self._remembered("history").history
+
+    @property
+    def pot_bb(self) -> float:
+        return self._remembered("pot_bb").pot / self._state.rules.big_blind
+
+    @property
+    def sizes(self) -> NDArray[np.int64]:
+        """How many cards of each value count, (1092,)."""
+        return VALUE_SIZES.copy()
+
+    def hands(self, text: str) -> NDArray[np.bool_]:
+        """Which of the 1,092 values lie in a range such as ``badugi, 7 tri+``."""
+        return range_members(text).copy()
+
+    def _remembered(self, name: str) -> PublicState:
+        if not self._whole_history:
+            raise BadugiError(f"situation.{name} depends on earlier rounds, so it needs whole_history=True")
+        return self._state
+
+
+@lru_cache(1024)
+def range_members(text: str) -> NDArray[np.bool_]:
+    return parse_range(text) > 0
+
+
+def from_function(
+    function: Callable[[Situation], Any],
+    *,
+    name: str | None = None,
+    rules: Rules | None = None,
+    like: Strategy | None = None,
+    whole_history: bool = False,
+    max_draw: int = N_COUNTS - 1,
+) -> Strategy:
+    """Tabulate ``function(situation)`` for the game of `rules`, or for the game or spot of `like`.
+
+    The function answers for all 1,092 values at once, best first: with an action's name, an array of 1,092 names, a
+    dict from actions to probabilities (numbers or arrays), or an array (1092, actions). They are kept in 255ths.
+    It sees this round's bets and the latest draws, or in a small game the `whole_history`. It may draw up to
+    `max_draw` cards, and reads an opponent's larger draw as that many.
+    """
+    start, ranges = _game(rules, like)
+    if not callable(function):
+        raise BadugiError(f"from_function needs a function of one situation, not {function!r}")
+    if isinstance(max_draw, bool) or not isinstance(max_draw, int) or not 0 <= max_draw < N_COUNTS:
+        raise BadugiError(f"max_draw must be a whole number from 0 to {N_COUNTS - 1}, not {max_draw!r}")
+    if whole_history and (n_decisions := count_decisions(start, max_draw)) > MAX_DECISIONS:
+        raise BadugiError(
+            f"this game has {n_decisions:,} decisions, and a function of the whole history may have {MAX_DECISIONS:,}; "
+            "lower the cap or max_draw, start from a later round, or leave whole_history off"
+        )
+
+    def rule(state: PublicState) -> Vector:
+        actions = DRAWS[: max_draw + 1] if state.is_draw else state.legal_actions
+        where = f"after {state.history}" if state.history else "at the first decision"
+        try:
+            return _checked(_chances(function(Situation(state, actions, whole_history)), actions))
+        except BadugiError as error:
+            raise BadugiError(f"the function, {where}: {error}") from error
+        except Exception as error:
+            raise BadugiError(f"the function, {where}: {type(error).__name__}: {error}") from error
+
+    memory: Memory = (lambda state: state.actions) if whole_history else (lambda state: state.draws[-1])
+    return _strategy(name or getattr(function, "__name__", "function"), start, ranges, rule, memory, max_draw)
+
+
+def _chances(answer: Any, actions: tuple[str, ...]) -> Vector:
+    """Any of the forms that a function may answer in, as (actions, 1092)."""
+    if not isinstance(answer, Mapping) and (array := np.asarray(answer)).dtype.kind == "U":
+        answer = {str(name): array == name for name in np.unique(array)}
+    if isinstance(answer, Mapping):
+        if illegal := [name for name in answer if name not in actions]:
+            raise BadugiError(f"{illegal[0]!r} is not one of the actions here, which are {', '.join(actions)}")
+        rows = [np.asarray(answer.get(action, 0), np.float64) for action in actions]
+        if wrong := [row.shape for row in rows if row.shape not in ((), (N_VALUES,))]:
+            raise BadugiError(f"give one answer for all values or one for each of the 1,092, not shape {wrong[0]}")
+        return np.array([np.broadcast_to(row, N_VALUES) for row in rows])
+    if array.dtype.kind not in "biuf" or array.shape not in ((len(actions),), (N_VALUES, len(actions))):
+        got = f"an array of shape {array.shape}" if array.ndim else repr(answer)
+        raise BadugiError(f"answer with action names, a dict, or an array of shape (1092, {len(actions)}), not {got}")
+    return np.broadcast_to(array, (N_VALUES, len(actions))).T.astype(np.float64)
+
+
+def _checked(chances: Vector) -> Vector:
+    totals = chances.sum(axis=0)
+    sound = (np.abs(totals - 1) <= _SUM_TOLERANCE) & (chances >= 0).all(axis=0)
+    if not sound.all():
+        value = int(sound.argmin())
+        given = ", ".join(f"{chance:g}" for chance in chances[:, value])
+        raise BadugiError(f"probabilities must be 0 or more and sum to 1, but {value_name(value)} has {given}")
+    return chances / totals
+
+
+def _pure(state: PublicState, choices: NDArray[np.int64] | int) -> Vector:
+    return np.equal.outer(np.arange(len(state.legal_actions)), np.broadcast_to(choices, N_VALUES)).astype(np.float64)
+
+
+def _random(state: PublicState) -> Vector:
+    return np.full((len(state.legal_actions), N_VALUES), 1 / len(state.legal_actions))
+
+
+def _always_call(state: PublicState) -> Vector:
+    return _pure(state, usual_actions(state, 1) if state.is_draw else int(state.legal_actions[0] == "fold"))
+
+
+def _always_raise(state: PublicState) -> Vector:
+    return _pure(state, usual_actions(state, 1) if state.is_draw else len(state.legal_actions) - 1)
+
+
+def _rule_based(state: PublicState) -> Vector:
+    return _pure(state, usual_actions(state, kind_of_draw(state.last_draw(1 - state.player))))
+
+
+def _nothing(_state: PublicState) -> Hashable:
+    return None
+
+
+def _kinds_of_draw(state: PublicState) -> Hashable:
+    return kind_of_draw(state.last_draw(OOP)), kind_of_draw(state.last_draw(IP))
+
+
+OPPONENTS: dict[str, tuple[Rule, Memory]] = {
+    "random": (_random, _nothing),
+    "always-call": (_always_call, _nothing),
+    "always-raise": (_always_raise, _nothing),
+    "rule-based": (_rule_based, _kinds_of_draw),
+}
+
+
+def opponent(name: str, *, rules: Rules | None = None, like: Strategy | None = None) -> Strategy:
+    """``random``, ``always-call``, ``always-raise`` or ``rule-based``, for the game of `rules` (by default the
+    standard one) or for the game or spot of `like`."""
+    if not isinstance(name, str) or name not in OPPONENTS:
+        raise BadugiError(f"there is no built-in opponent {name!r}; choose {', '.join(OPPONENTS)}")
+    return _strategy(name, *_game(rules, like), *OPPONENTS[name], N_COUNTS - 1)
+
+
+def _game(rules: Rules | None, like: Strategy | None) -> tuple[PublicState, Vector]:
+    if like is None:
+        if not isinstance(rules, Rules | None):
+            raise BadugiError(f"rules must be a badugi.Rules, not {rules!r}")
+        return PublicState.start(rules or Rules()), np.tile(deal_probabilities(), (2, 1))
+    if rules is not None:
+        raise BadugiError("give either rules or like, not both")
+    if not isinstance(like, Strategy):
+        raise BadugiError(f"like must be a badugi.Strategy, not {like!r}")
+    return like._policy.start, like._policy.ranges
+
+
+def _strategy(name: str, start: PublicState, ranges: Vector, rule: Rule, memory: Memory, max_draw: int) -> Strategy:
+    strategy = Strategy(tabulate(start, ranges, rule, memory, max_draw), name)
+    strategy._analyst = MemoisedAnalyst(strategy._policy)
+    return strategy

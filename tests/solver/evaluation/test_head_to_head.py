@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+import badugi
+from abstractions.abstraction import Abstraction
+from game.errors import BadugiError
+from game.public_state import PublicState
+from game.ranges import parse_range
+from game.rules import Rules
+from solver.evaluation.head_to_head import head_to_head
+from solver.evaluation.walk import View, Walk
+from solver.training.problem import Problem
+from solver.training.settings import Settings
+from solver.training.solve import solve
+
+
+def solve_spot(folder, abstraction, stage=3, pot=800, ip="any", cap=1):
+    weights = np.array([parse_range("any"), parse_range(ip)])
+    settings = Settings(abstraction=abstraction, iterations=6, output=folder / f"{len(list(folder.iterdir()))}.badugi")
+    solve(Problem.dealt(PublicState.start(Rules(cap=cap), stage, pot), weights), settings)
+    return badugi.load(settings.output)
+
+
+def plain_result(a, b):
+    return [1000 * a.ranges[s] @ Walk(View(s), a, b).values(a.start, a.ranges[s], b.ranges[1 - s]) for s in (0, 1)]
+
+
+def test_the_kernel_agrees_with_the_plain_walk_across_abstractions(tmp_path):
+    wide = solve_spot(tmp_path, Abstraction.uniform(24, 2))
+    narrow = solve_spot(tmp_path, Abstraction.uniform(8, (1, 1, 0)))
+    for a, b in ((wide, narrow), (narrow, wide), (narrow, badugi.opponent("rule-based", like=wide))):
+        assert head_to_head(a._policy, b._policy) == pytest.approx(plain_result(a._policy, b._policy), abs=0.01)
+
+
+def test_self_play_gives_the_games_value_and_sums_to_zero(rough):
+    oop, ip = head_to_head(rough._policy, rough._policy)
+    assert oop + ip == pytest.approx(0, abs=0.01)
+    assert (oop, ip) == pytest.approx(rough.record.value_mbb, abs=0.01)
+
+
+def test_swapping_flips_the_sign(small, rough):
+    oop, ip = head_to_head(small._policy, rough._policy)
+    assert oop + ip > 100
+    assert head_to_head(rough._policy, small._policy, threads=1) == pytest.approx((-ip, -oop), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"cap": 2}, "cap 1 against 2"),
+        ({"stage": 5}, "a spot from bet4 against a spot from draw3"),
+        ({"pot": 900}, "a pot of 4 bb against 4.5 bb"),
+        ({"ip": "badugi"}, "the in-position player's range"),
+    ],
+)
+def test_other_games_are_refused_with_the_difference_named(tmp_path, change, named):
+    a, b = (solve_spot(tmp_path, Abstraction.uniform(4, 1), **{"stage": 6, **given}) for given in ({}, change))
+    with pytest.raises(BadugiError, match=named):
+        head_to_head(a._policy, b._policy)
