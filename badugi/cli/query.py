@@ -97,10 +97,10 @@ def _facts(advice: Advice) -> list[tuple[str, str]]:
     if table.to_call_bb:
         odds, price = table.pot_bb / table.to_call_bb, table.to_call_bb / (table.pot_bb + table.to_call_bb)
         facts.append(("Price", f"{amount(table.to_call_bb)} to call: {odds:.3g} to 1, or {percent(price)} of the pot"))
-    held = f"{how_often(advice.hand_frequency)} of your hands here" if advice.hand_frequency else "never held here"
+    held = f"{how_often(advice.hand_frequency)} that you hold here" if advice.hand_frequency else "never held here"
     facts.append(("Hand", f"{advice.value} is {held}"))
     if table.history:
-        arises = f"arises in {how_often(table.line_frequency)} of hands" if table.line_frequency else "never arises"
+        arises = f"arises in {how_often(table.line_frequency)}" if table.line_frequency else "never arises"
         facts.append(("Line", f"{table.history} {arises}"))
     return facts
 

@@ -21,9 +21,9 @@ def percent(share: float) -> str:
 def how_often(share: float) -> str:
     """
     >>> how_often(0.25), how_often(0.0004)
-    ('25.0%', '1 in 2,500')
+    ('25.0% of the hands', '1 in 2,500 hands')
     """
-    return f"1 in {float(f'{1 / share:.3g}'):,.0f}" if 0 < share < 0.01 else percent(share)
+    return f"1 in {float(f'{1 / share:.3g}'):,.0f} hands" if 0 < share < 0.01 else f"{percent(share)} of the hands"
 
 
 def chips(amount: float) -> str:

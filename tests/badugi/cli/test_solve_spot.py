@@ -1,0 +1,149 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import badugi
+from badugi.cli import main
+
+TINY = ["--buckets", "8", "--max-draws", "1", "--threads", "1"]
+SPOT = ["spot", "--oop", "bb:call", "--ip", "badugi, 7 tri+", "--pot", "6bb", "--from", "draw3", "--cap", "2", *TINY]
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*args):
+    return CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
+
+
+def answer(*args):
+    result = run(*args, "--json")
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def tables(path):
+    container = badugi.load(path)._stored.container
+    return {name: container.data[at : at + size] for name, (at, size, _) in container.entries.items()}
+
+
+def test_other_rules_reach_the_file_and_the_query():
+    rules = ["--cap", 2, "--blinds", "10/25", "--ante", 5, "--blind-vs-blind"]
+    result = answer("solve", *rules, *TINY, "--iterations", 3)
+    strategy = badugi.load(result["path"])
+    assert (result["path"], result["iterations"]) == ("strategy.badugi", 3) and result["seconds"] > 0
+    assert result["exploitability_mbb"] == strategy.record.exploitability_mbb
+    assert strategy.rules == badugi.Rules(2, 10, 25, 25, 50, 5, True)
+    advice = answer("query", "A23x", "-s", "strategy.badugi")
+    assert (advice["player"], advice["pot_chips"], advice["to_call_chips"]) == ("oop", 45, 15)
+    text = run("query", "A23x", "-s", "strategy.badugi").stdout
+    assert "you are the small blind" in text.lower()
+    assert "the cap is 2 bets" in run("query", "A23x", "rr", "-s", "strategy.badugi").stderr
+    assert answer("range", "-s", "strategy.badugi")["player"] == "oop"
+    measured = answer("exploitability", "-s", "strategy.badugi")["exploitability_mbb"]
+    assert measured == pytest.approx(result["exploitability_mbb"], rel=1e-4)
+
+
+def test_cap_four_and_other_bets_in_a_spot():
+    answer(*SPOT, "--cap", 4, "--bets", "4/8", "--iterations", 2)
+    advice = answer("query", "865A", "00/brrr", "-s", "spot.badugi")
+    assert [action["action"] for action in advice["actions"]] == ["fold", "call"] and advice["pot_chips"] == 24 + 7 * 8
+
+
+def test_a_spot_echoes_its_ranges_and_replaces_a_file_only_by_force():
+    text = run(*SPOT, "--iterations", 2).stdout
+    assert "ip: 43,620 hands (16.1% of all)." in text and "bb:call is an assumption" in text
+    assert "Wrote spot.badugi" in text and "of the pot" in text
+    assert "--force" in run(*SPOT, "--iterations", 3).stderr
+    assert answer(*SPOT, "--iterations", 3, "--force")["ranges"]["ip"]["hands"] == 43620
+
+
+def test_a_plan_solves_and_writes_nothing():
+    assert answer(*SPOT, "--plan", "--workers", 2)
+    assert "Memory" in run(*SPOT, "--plan").stdout and not os.listdir()
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["--cap", 1000000], "the cap must be"),
+        (["--cap", "2.5"], "whole number"),
+        (["--lossless", "--cap", 12], "of memory"),
+        (["--lossless", "--cap", 2, "--memory", "1GB"], "more than the 1.00 GB allowed"),
+        (["--lossless", "--cells", "1M"], "choose one of"),
+        (["--max-draws", 2], "goes with --buckets"),
+        (["--buckets", "8/8"], "one number, or three"),
+        (["--workers", 2], "goes with --plan"),
+        (["--baseline", "x"], "needs a lock"),
+        (["--threads", 0], "threads must be"),
+        (["-o", "missing/a.badugi"], "does not exist"),
+    ],
+)
+def test_an_impossible_solve_is_refused_and_writes_nothing(args, message):
+    result = run("solve", *args)
+    assert (result.exit_code, result.stdout) == (2, "") and message in result.stderr and not os.listdir()
+
+
+def test_a_lock_is_reported_against_a_fresh_or_a_named_baseline():
+    locked = [*SPOT, "--iterations", 20, "--lock", "oop always calls with tri", "--lock", "oop never snows", "--force"]
+    answer(*SPOT, "--iterations", 20, "-o", "plain.badugi")
+    fresh, named = answer(*locked), answer(*locked, "--baseline", "plain.badugi")
+    assert len(fresh["locks"]) == 2 and fresh["free_seat"] == "ip"
+    assert fresh["shortfall_mbb"] == fresh["best_response_mbb"]["ip"] - fresh["value_mbb"]["ip"]
+    assert fresh["lock_report"] | {"baseline": "plain.badugi"} == named["lock_report"]
+    assert "What changed most" in run(*locked).stdout
+    assert answer(*locked, "--no-report")["lock_report"] is None
+    refused = run(*locked, "--baseline", "plain.badugi", "--pot", "7bb", "-o", "other.badugi")
+    assert "is for another game" in refused.stderr and sorted(os.listdir()) == ["plain.badugi", "spot.badugi"]
+
+
+def test_the_command_line_overrides_a_settings_file():
+    Path("mine.txt").write_text("oop = any\nip = tri\npot = 900\nfrom = bet4\ncap = 3\nlossless\niterations = 9\n")
+    result = answer("spot", "--iterations", 2, "--settings", "mine.txt")
+    assert (result["iterations"], result["pot_bb"], badugi.load("spot.badugi").rules.cap) == (2, 4.5, 3)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send these signals to one process")
+@pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
+def test_a_signalled_solve_resumes_to_the_tables_of_an_unbroken_one(name, code):
+    command = [
+        sys.executable,
+        "-m",
+        "badugi",
+        *SPOT,
+        "--iterations",
+        "1000000",
+        "--checkpoint-every",
+        "0.001s",
+        "--json",
+    ]
+    environment = {**os.environ, "PYTHONPATH": str(Path(badugi.__file__).parents[1])}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=environment) as solve:
+        try:
+            while not Path("spot.badugi.checkpoint/manifest").exists():
+                assert solve.poll() is None, solve.stderr.read()
+                time.sleep(0.01)
+            assert "another solve is writing" in run(*SPOT, "--resume").stderr
+            solve.send_signal(getattr(signal, name))
+            out, err = solve.communicate(timeout=120)
+        finally:
+            solve.kill()
+    assert solve.returncode == code
+    if code > 0:
+        assert "Stopping" in err and "--resume" in err and json.loads(out)["stopped_by"] == "interrupt"
+        assert sum(badugi.load("spot.badugi").query("A23x").probabilities.values()) == pytest.approx(1)
+    assert "add --resume" in run(*SPOT).stderr
+    reached = answer(*SPOT, "--resume", "--iterations", 1, "--keep-checkpoint")["iterations"]
+    answer(*SPOT, "--resume", "--iterations", reached + 5)
+    answer(*SPOT, "--iterations", reached + 5, "-o", "unbroken.badugi")
+    assert tables("spot.badugi") == tables("unbroken.badugi")
+    assert sorted(os.listdir()) == ["spot.badugi", "unbroken.badugi"]

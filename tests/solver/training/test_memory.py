@@ -1,0 +1,62 @@
+import pytest
+
+from abstractions.abstraction import Abstraction
+from game.errors import BadugiError
+from game.public_state import PublicState
+from game.rules import STAGES, Rules
+from solver.training import memory
+from solver.training.hosts import ThisMachine
+from solver.training.planning import make_plan
+from solver.training.problem import Problem
+from solver.training.settings import Settings
+
+
+def room(tmp_path, membership, files):
+    for name, text in {"membership": membership, **files}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    return list(memory._container_room(tmp_path, tmp_path / "membership"))
+
+
+def test_a_limit_on_a_parent_group_counts_and_cached_files_give_way(tmp_path):
+    files = {
+        "pod/memory.max": "1000\n",
+        "pod/memory.current": "700\n",
+        "pod/memory.stat": "anon 500\nactive_file 150\ninactive_file 50\n",
+        "pod/app/memory.max": "max\n",
+        "pod/app/memory.current": "600\n",
+        "pod/app/memory.stat": "anon 600\n",
+    }
+    assert room(tmp_path, "0::/pod/app\n", files) == [500]
+
+
+def test_a_first_version_group_counts_where_it_is_mounted_as_the_root(tmp_path):
+    files = {
+        "memory/memory.limit_in_bytes": "2000\n",
+        "memory/memory.usage_in_bytes": "500\n",
+        "memory/memory.stat": "total_inactive_file 100\n",
+    }
+    assert room(tmp_path, "5:cpu:/docker/a\n4:memory:/docker/a\n", files) == [1600]
+
+
+def test_a_system_without_groups_has_no_limit(tmp_path):
+    assert list(memory._container_room(tmp_path, tmp_path / "absent")) == []
+
+
+def test_a_container_limit_refuses_a_solve_that_the_machine_could_hold(monkeypatch):
+    problem = Problem.dealt(PublicState.start(Rules(cap=2), STAGES.index("bet4"), 800))
+    host = ThisMachine(1)
+    plan = make_plan(problem, Settings(abstraction=Abstraction.lossless()), host)
+    assert "GB of memory" in host.check(plan, None)
+    monkeypatch.setattr(memory, "_container_room", lambda *_: [-memory.BASE_BYTES // 2])
+    with pytest.raises(BadugiError, match="set --memory"):
+        host.check(plan, None)
+
+
+def test_more_memory_buys_a_finer_tree_that_still_fits():
+    problem, host = Problem.dealt(PublicState.start(Rules(cap=3), STAGES.index("draw1"), 900)), ThisMachine(2)
+    budgets = [memory.BASE_BYTES + extra for extra in (100_000_000, 400_000_000)]
+    needs = [host.peak_bytes(make_plan(problem, Settings(memory=budget), host)) for budget in budgets]
+    assert 0.8 * budgets[0] < needs[0] <= budgets[0] and 0.8 * budgets[1] < needs[1] <= budgets[1]
+    with pytest.raises(BadugiError, match="the smallest tree of this game needs"):
+        make_plan(problem, Settings(memory=memory.BASE_BYTES // 2), host)
