@@ -1,0 +1,234 @@
+"""What a solve would need, worked out without solving or allocating its tables."""
+
+import heapq
+import math
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from abstractions.abstraction import Abstraction
+from abstractions.shaping import Plan, uniform_plan
+from badugi.solving import prepare_solve
+from game.errors import BadugiError
+from solver.cluster.balance import Share, Worker, coordinator_bytes, share_out
+from solver.threads import thread_count
+from solver.training.hosts import ThisMachine
+from solver.training.memory import BASE_BYTES, BYTES_PER_CELL, gigabytes, memory_available, memory_needed, state_bytes
+from solver.training.planning import make_plan, recipe_of
+from solver.training.problem import Problem
+from solver.training.settings import PRESETS, Settings
+
+#: Cells trained for one iteration by one thread in a second, on the standard preset. benchmarks/cluster.py prints it.
+CELLS_PER_THREAD_SECOND = 500_000_000
+MAX_WORKERS = 100_000
+#: Shaping an adaptive tree takes time and memory, so a larger one is scaled up from one of this many cells.
+_LARGEST_SHAPED = 300_000_000
+#: A larger tree has wider rows as well as more of them, so its shape grows only with this power of its cells.
+_SHAPE_GROWTH = 0.75
+
+
+@dataclass(frozen=True)
+class Sizing:
+    """A solve's needs. Memory is in bytes. `seconds` is an estimate, of training alone."""
+
+    abstraction: str
+    cells: int
+    subgames: int
+    largest_subgame_cells: int
+    #: Whether the figures are scaled up from a smaller adaptive tree, rather than counted.
+    extrapolated: bool
+    #: Those that get a subgame, or None on one machine without Dask.
+    workers: int | None
+    threads: int  # of all workers together
+    memory_per_worker: int  # the largest; on one machine, the whole need
+    coordinator_memory: int | None
+    checkpoint_bytes: int
+    iterations: int
+    seconds: float
+    cells_per_thread_second: int
+    #: Whether the memory is there. None for workers that are only a number, with no `memory` given.
+    fits: bool | None
+    notes: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**asdict(self), "notes": list(self.notes)}
+
+    def __str__(self) -> str:
+        memory, threads = gigabytes(self.memory_per_worker), _count(self.threads, "thread")
+        if self.workers is not None and self.coordinator_memory is not None:
+            memory += f" per worker, and {gigabytes(self.coordinator_memory)} in the solving process"
+            threads = f"{_count(self.workers, 'worker')}, {threads} in all"
+        rows = {
+            "Abstraction": self.abstraction,
+            "Cells": f"{self.cells:,} in {_count(self.subgames, 'subgame')}; the largest has "
+            f"{self.largest_subgame_cells:,}",
+            "Runs on": threads,
+            "Memory": memory,
+            "Checkpoint": f"{gigabytes(self.checkpoint_bytes)} of disk, and twice that while one replaces another",
+            "Estimated time": f"{_duration(self.seconds)} for {_count(self.iterations, 'iteration')}",
+        }
+        rate = (
+            f"The time is an estimate, from {self.cells_per_thread_second / 1e6:,.0f} million cells a second for each "
+            "thread, as measured on the standard preset on a two-core machine. It leaves out the pilot solve, "
+            "measuring, checkpoints and the network."
+        )
+        return "\n".join([*(f"{name:<16}{text}" for name, text in rows.items()), "", rate, *self.notes])
+
+
+def plan(*, workers: int | None = None, client: Any = None, callback: object = None, **options: Any) -> Sizing:
+    """The cells, memory and estimated time of `badugi.solve` with the same keywords, without solving.
+
+    `workers` plans for that many Dask workers of `threads` threads each, and `client` for the workers that a cluster
+    has now. `memory` is then the limit for each process.
+    """
+    return plan_for(*prepare_solve(**options), workers=workers, scheduler=client)
+
+
+def plan_for(problem: Problem, settings: Settings, workers: int | None = None, scheduler: Any = None) -> Sizing:
+    """`scheduler` is a Dask client or an address."""
+    crew = _crew(settings, workers, scheduler)
+    threads = thread_count(settings.threads)
+
+    def shares_of(tree: Plan) -> list[Share]:
+        # Workers that are all alike are of no use beyond one to a subgame.
+        return share_out(tree, crew[: workers and len(tree.cells)]) if crew else []
+
+    def peak_bytes(tree: Plan) -> int:
+        return max((share.peak_bytes for share in shares_of(tree)), default=memory_needed(tree, threads))
+
+    tree, extrapolated = _tree(problem, settings, len(crew or [None]), peak_bytes)
+    shares, needed = shares_of(tree), peak_bytes(tree)
+    loads = [(tree.cells[share.subgames], share.worker.threads) for share in shares] or [(tree.cells, threads)]
+    largest, n_threads = int(tree.cells.max(initial=0)), sum(count for _, count in loads)
+    slowest = max(_busiest_thread(cells.tolist(), count) for cells, count in loads)
+    seconds_each = float(tree.layout.trunk.n_cells + slowest) / CELLS_PER_THREAD_SECOND
+    iterations, notes = _iterations(settings, seconds_each)
+
+    limits = [(needed, settings.memory, "the memory allowed is")] if settings.memory else []
+    if crew is None:
+        limits.append((needed, memory_available(), "this machine has"))
+    elif scheduler is not None:
+        limits += [(s.peak_bytes, int(s.worker.room), f"worker {s.worker.address} has") for s in shares]
+    short = [f"{whose} {gigabytes(room)}" for need, room, whose in limits if need > room]
+    if short:
+        notes.append(f"The solve would be refused: {short[0]}.")
+    if extrapolated:
+        notes.append("The sizes are scaled up from a smaller tree. The solve stops short if it can use no more detail.")
+    if crew and len(shares) < len(crew):
+        notes.append(f"Only {len(shares):,} of the {len(crew):,} workers get a subgame.")
+    if largest and largest == slowest and n_threads > 1:
+        notes.append(
+            "The largest subgame limits the spread: it runs on one thread, so more than about "
+            f"{_count(math.ceil(tree.cells.sum() / largest), 'thread')} in all would be no faster."
+        )
+    return Sizing(
+        abstraction=recipe_of(problem, settings)["abstraction"],
+        cells=tree.layout.trunk.n_cells + int(tree.cells.sum()),
+        subgames=len(tree.cells),
+        largest_subgame_cells=largest,
+        extrapolated=extrapolated,
+        workers=None if crew is None else len(shares),
+        threads=n_threads,
+        memory_per_worker=needed,
+        coordinator_memory=None if crew is None else coordinator_bytes(tree, writes_to_disk=True),
+        checkpoint_bytes=8 * tree.layout.trunk.n_cells + int(state_bytes(tree).sum()),
+        iterations=iterations,
+        seconds=iterations * seconds_each,
+        cells_per_thread_second=CELLS_PER_THREAD_SECOND,
+        fits=not short if limits else None,
+        notes=tuple(notes),
+    )
+
+
+def _crew(settings: Settings, workers: int | None, scheduler: Any) -> list[Worker] | None:
+    if scheduler is not None:
+        if workers is not None:
+            raise BadugiError("plan either for a number of workers or for a scheduler's, not both")
+        from solver.cluster.host import connect
+
+        with connect(scheduler) as cluster:
+            return cluster.workers
+    if workers is None:
+        return None
+    if not isinstance(workers, int | np.integer) or isinstance(workers, bool) or not 1 <= workers <= MAX_WORKERS:
+        raise BadugiError(f"workers must be a whole number from 1 to {MAX_WORKERS:,}, not {workers!r}")
+    return [Worker("planned", thread_count(settings.threads))] * int(workers)
+
+
+def _tree(
+    problem: Problem, settings: Settings, n_processes: int, peak_bytes: Callable[[Plan], int]
+) -> tuple[Plan, bool]:
+    """The tree or a stand-in of its size, and whether it is a stand-in."""
+
+    def shaped(abstraction: Abstraction) -> Plan:
+        return make_plan(problem, replace(settings, abstraction=abstraction, memory=None), ThisMachine(1))
+
+    abstraction = settings.abstraction or PRESETS[settings.preset].abstraction(problem.start)
+    memory = None if settings.abstraction else settings.memory
+    if abstraction.cells is None:
+        return shaped(abstraction), False
+    budget = max(1, int(n_processes * (memory - BASE_BYTES) / BYTES_PER_CELL)) if memory else abstraction.cells
+    if budget <= _LARGEST_SHAPED and not memory:
+        return shaped(abstraction), False
+    # With a memory limit, start below it and grow.
+    first_budget = max(1, min(_LARGEST_SHAPED, int(0.8 * budget) if memory else budget))
+    small = shaped(Abstraction.adaptive(first_budget))
+    if small.cells.sum() < 0.8 * first_budget:  # the game has no use for more
+        return small, False
+    lossless = uniform_plan(problem.start, Abstraction.lossless())
+
+    def within_limit(tree: Plan) -> bool:
+        return peak_bytes(tree) <= memory if memory else tree.cells.sum() <= budget
+
+    low, high = 0.0, math.log(lossless.cells.max() / small.cells.min())
+    for _ in range(16):
+        middle = (low + high) / 2
+        low, high = (middle, high) if within_limit(_scaled(small, math.exp(middle), lossless)) else (low, middle)
+    return (_scaled(small, math.exp(low), lossless), True) if low else (small, False)
+
+
+def _scaled(small: Plan, factor: float, lossless: Plan) -> Plan:
+    """`small` with every subgame grown, to at most its lossless size. Only the shapes' lengths mean anything.
+
+    Rarer draws join the tree as it grows. They start as large as its smallest subgame.
+    """
+    n_more = min(len(lossless.cells), round(len(small.cells) * factor ** (1 / 3))) - len(small.cells)
+    source = np.append(np.arange(len(small.cells)), np.full(n_more, small.cells.argmin()))
+    cells = np.minimum(small.cells[source] * factor, lossless.cells.max())
+    slots = np.minimum(small.slots[source] * factor, lossless.slots.max())
+    lengths = np.array([len(small.shapes[index]) for index in source]) * factor**_SHAPE_GROWTH
+    shapes = [lossless.shapes[0][: int(length)] for length in lengths]
+    return Plan(small.layout, shapes, cells.astype(np.int64), slots.astype(np.int64))
+
+
+def _busiest_thread(cells: list[int], threads: int) -> int:
+    """A subgame runs on one thread, the largest first, and a pass waits for the last."""
+    loads = [0] * threads
+    for size in sorted(cells, reverse=True):
+        heapq.heapreplace(loads, loads[0] + size)
+    return max(loads)
+
+
+def _iterations(settings: Settings, seconds_each: float) -> tuple[int, list[str]]:
+    limits = [settings.last_iteration, settings.seconds and math.ceil(settings.seconds / seconds_each)]
+    iterations = min((int(limit) for limit in limits if limit), default=PRESETS[settings.preset].iterations)
+    if settings.target_mbb is None:
+        return iterations, []
+    return iterations, ["How many iterations the target takes cannot be known in advance."]
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _duration(seconds: float) -> str:
+    """
+    >>> _duration(0.2), _duration(100), _duration(5400), _duration(1e6)
+    ('under a second', '100 seconds', '90 minutes', '12 days')
+    """
+    for unit, size in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.{int(seconds < 10 * size)}f} {unit}s"
+    return _count(round(seconds), "second") if seconds >= 1 else "under a second"

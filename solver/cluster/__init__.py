@@ -1,0 +1,1 @@
+"""Training on a Dask cluster: each worker keeps some subgames, and the solving process keeps the trunk."""
