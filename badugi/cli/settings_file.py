@@ -15,7 +15,7 @@ MAX_BYTES = 200_000
 _MAX_LINE_CHARACTERS = 20_000
 
 #: One character for one, so that places in a line stay as they are.
-_HALF_WIDTH = {0x3000: " ", 0xA0: " ", **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}}
+_HALF_WIDTH = {0x3000: " ", 0xA0: " ", **{code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}}
 _SEPARATORS = "=:,;|\t "
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
 _NOT_A_SETTING = re.compile(r"#.*|//.*|;.*|\[.*\]|sep=.|\W*(?:key|name|option|setting)s?\W+values?\W*|\W*", re.I)
@@ -63,7 +63,8 @@ def _split(line: str, keys: list[str]) -> tuple[str, str]:
     narrow = line.translate(_HALF_WIDTH)
     for key in sorted(keys, key=len, reverse=True):
         spelling = key.replace("-", "[-_ ]?")
-        if found := re.match(rf"""["'-]*{spelling}["']?(?:[{_SEPARATORS}]+|$)""", narrow, re.I):
+        # In "output file = a" the name is not "output".
+        if found := re.match(rf"""[,"'-]*{spelling}(?! +\w[\w -]*=)["']?(?:[{_SEPARATORS}]+|$)""", narrow, re.I):
             return key, _value(line[found.end() :])
     name = re.split(r"[=:,;|\t]", narrow)[0].strip("\"'- ").lower()
     close = get_close_matches(name, keys, 1) or get_close_matches(name.partition(" ")[0], keys, 1)

@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from abstractions.shaping import Plan
+from abstractions.abstraction import Abstraction
+from abstractions.shaping import Plan, uniform_plan
 from game.errors import BadugiError
+from game.public_state import PublicState
 
 #: The interpreter, the libraries, the transition matrices and the threads' scratch.
 BASE_BYTES = 260_000_000
@@ -17,6 +19,9 @@ BYTES_PER_CELL = 8.9
 _FINISHING_BYTES_PER_CELL = 3
 #: An upper estimate of the packed strategy.
 FILE_BYTES_PER_CELL = 0.2
+#: An adaptive tree comes within this share of its budget, or else has at least this share of the lossless tree's cells.
+_LEAST_OF_BUDGET, _LEAST_OF_LOSSLESS = 0.85, 0.1
+_ADVICE = "choose a smaller preset or a lower cap, or set --memory to what is free"
 
 
 def state_bytes(plan: Plan) -> np.ndarray:
@@ -45,8 +50,20 @@ def memory_available() -> int:
 def check_memory(needed: int, available: int, where: str = "this machine") -> None:
     if needed > available:
         raise BadugiError(
-            f"this solve needs {gigabytes(needed)} of memory, and {where} has {gigabytes(available)} to give; "
-            "choose a smaller preset or a lower cap, or set --memory"
+            f"this solve needs {gigabytes(needed)} of memory, and {where} has {gigabytes(available)} to give; {_ADVICE}"
+        )
+
+
+def check_budget(start: PublicState, cells: float) -> None:
+    """Refuse an adaptive tree that is plainly too large for this machine, since even shaping it could take minutes."""
+    least, available = _LEAST_OF_BUDGET * cells * BYTES_PER_CELL, memory_available()
+    if least > available:
+        lossless = float(uniform_plan(start, Abstraction.lossless()).cells.sum())
+        least = min(least, _LEAST_OF_LOSSLESS * lossless * BYTES_PER_CELL)
+    if least > available:
+        raise BadugiError(
+            f"this solve needs over {gigabytes(least)} of memory, and this machine has {gigabytes(available)} to give; "
+            f"{_ADVICE}"
         )
 
 

@@ -21,7 +21,7 @@ from solver.strategy.file import STRATEGY_FORMAT, SolveRecord, StrategyFile
 from solver.training.checkpoint import Checkpoint, Checkpoints, Progress
 from solver.training.hosts import Host, ThisMachine, WorkforceLost
 from solver.training.interrupts import StopRequest, stop_on_signals
-from solver.training.memory import FILE_BYTES_PER_CELL, gigabytes, state_bytes
+from solver.training.memory import BASE_BYTES, BYTES_PER_CELL, FILE_BYTES_PER_CELL, check_budget, gigabytes, state_bytes
 from solver.training.planning import PILOT_ITERATIONS, make_plan, pilot_plan, recipe_of, refine_plan
 from solver.training.problem import Problem
 from solver.training.reporting import Reporter
@@ -75,7 +75,7 @@ class _Run:
         if finished := self._already_finished():
             return finished
         self.latest = self._checkpoint_to_resume()
-        plan = self.latest.plan if self.latest else make_plan(self.problem, self.settings, self.host)
+        plan = self.latest.plan if self.latest else self._first_plan()
         self._check(plan)
         with stop_on_signals(self.stop):
             if not self.latest:
@@ -128,6 +128,15 @@ class _Run:
         if settings.resume:
             self.report.say("There is no checkpoint yet, so the solve starts from the beginning.")
         return None
+
+    def _first_plan(self) -> Plan:
+        settings, start = self.settings, self.problem.start
+        cells: float | None = (settings.abstraction or self.preset.abstraction(start)).cells
+        if settings.memory and not settings.abstraction:
+            cells = (settings.memory - BASE_BYTES) / BYTES_PER_CELL
+        if cells and isinstance(self.host, ThisMachine):
+            check_budget(start, cells)
+        return make_plan(self.problem, settings, self.host)
 
     def _check(self, plan: Plan) -> None:
         needs = self.host.check(plan, self.checkpoints.folder if self.checkpoints else None)

@@ -47,6 +47,7 @@ def test_every_spelling_reads_the_same(tmp_path_factory, spell, separator, quote
     [
         ("cap = 4\niteration = 5", "line 2: 'iteration' is not an option of this command; did you mean iterations"),
         ("cap = 4\ncap = 3", "line 2: cap is given twice"),
+        ("output file = a", "'output file' is not an option"),
         ("cap =", "cap has no value"),
         ("force = perhaps", "yes or no"),
         ("\n# nothing\n", "holds no settings"),

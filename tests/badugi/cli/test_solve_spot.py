@@ -78,6 +78,8 @@ def test_a_plan_solves_and_writes_nothing():
         (["--cap", 1000000], "the cap must be"),
         (["--cap", "2.5"], "whole number"),
         (["--lossless", "--cap", 12], "of memory"),
+        (["--cells", "1e13", "--cap", 12], "needs over"),
+        (["--memory", "100TB", "--cap", 12], "needs over"),
         (["--lossless", "--cap", 2, "--memory", "1GB"], "more than the 1.00 GB allowed"),
         (["--lossless", "--cells", "1M"], "choose one of"),
         (["--max-draws", 2], "goes with --buckets"),

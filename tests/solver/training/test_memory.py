@@ -53,6 +53,12 @@ def test_a_container_limit_refuses_a_solve_that_the_machine_could_hold(monkeypat
         host.check(plan, None)
 
 
+def test_a_huge_budget_is_no_obstacle_to_a_small_game():
+    memory.check_budget(PublicState.start(Rules(), STAGES.index("draw3"), 800), 1e13)
+    with pytest.raises(BadugiError, match="needs over"):
+        memory.check_budget(PublicState.start(Rules(cap=12)), 1e13)
+
+
 def test_more_memory_buys_a_finer_tree_that_still_fits():
     problem, host = Problem.dealt(PublicState.start(Rules(cap=3), STAGES.index("draw1"), 900)), ThisMachine(2)
     budgets = [memory.BASE_BYTES + extra for extra in (100_000_000, 400_000_000)]
