@@ -57,6 +57,7 @@ def solve(
     resume: bool = False,
     checkpoint_every: str | float | None = None,
     keep_checkpoint: bool = False,
+    compact: bool = False,
     progress: bool = True,
     callback: training.Callback | None = None,
     client: Any = None,
@@ -72,6 +73,7 @@ def solve(
     With none of them, the preset's iterations. Ctrl-C also ends the solve, and returns the strategy so far.
 
     With `output` the strategy is written there, and a checkpoint beside it every `checkpoint_every`, for `resume`.
+    `compact` rounds more coarsely, for a much smaller file that is a little more exploitable.
     `callback` is given `iteration`, `seconds` and the latest `exploitability_mbb` in one object after each iteration,
     and may return True to stop. `client` is a Dask client or a scheduler's address.
     """
@@ -188,6 +190,7 @@ def make_settings(
     resume: bool = False,
     checkpoint_every: str | float | None = None,
     keep_checkpoint: bool = False,
+    compact: bool = False,
     progress: bool = True,
 ) -> Settings:
     """The settings for a solve that begins at `root`, whose pot gives a target such as ``"1%"`` its meaning."""
@@ -205,6 +208,7 @@ def make_settings(
         force=force,
         resume=resume,
         keep_checkpoint=keep_checkpoint,
+        compact=compact,
         progress=progress,
     )
     if checkpoint_every is None:

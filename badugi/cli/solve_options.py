@@ -53,6 +53,7 @@ def solve_options(default_output: str) -> Callable[[Command], Command]:
         option("--resume", is_flag=True, help="Go on from the output's checkpoint."),
         option("--checkpoint-every", metavar="5m", help="The time between checkpoints."),
         option("--keep-checkpoint", is_flag=True, help="Keep the last checkpoint, to train further with --resume."),
+        option("--compact", is_flag=True, help="Round more coarsely: a smaller file, a little more exploitable."),
         option("--lock", "locks", metavar="RULE", multiple=True, help='Fix some play: "oop never snows". Repeatable.'),
         option("--baseline", metavar="FILE", help="With --lock: the strategy without locks to compare with."),
         option("--no-report", is_flag=True, help="With --lock: skip the comparison, and any solve that it needs."),

@@ -21,6 +21,7 @@ from solver.strategy.policy import Table
 
 #: Kept values are whole multiples of a vector's largest, divided by one of these.
 TRUNK_VALUE_STEPS, SUBGAME_VALUE_STEPS = 16383, 2047
+_SURELY_FITS_CELLS = 1 << 28
 _VALUE_BYTES = 4 + 2 * N_VALUES
 
 
@@ -89,12 +90,14 @@ def table_chunks(table: Table, level: int) -> dict[str, Chunk]:
 
 
 def read_table(container: Container, layout: Layout, tree: Tree, prefix: str) -> Table:
+    if tree.n_cells > _SURELY_FITS_CELLS:
+        import psutil
+
+        if 2 * tree.n_cells > psutil.virtual_memory().available:
+            raise BadugiError(f"{container.name} has a subgame of {tree.n_cells:,} cells, too many for this memory")
     flags = np.frombuffer(container.read(f"{prefix}/flags", _most_decisions(layout, tree)), np.uint8)
     rows = np.frombuffer(container.read(f"{prefix}/rows", tree.n_cells), np.uint8)
-    try:
-        cells = np.zeros(tree.n_cells, np.uint8)
-    except MemoryError as error:
-        raise BadugiError(f"{container.name} has a subgame of {tree.n_cells:,} cells, too many for memory") from error
+    cells = np.zeros(tree.n_cells, np.uint8)
     if code_table(layout, tree, cells, flags, rows, True) != (len(flags), len(rows)):
         raise damaged(container.name, f"the probabilities of part {prefix} do not fit its tree")
     values = None

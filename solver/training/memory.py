@@ -18,7 +18,7 @@ BYTES_PER_CELL = 8.9
 #: A byte of table for each cell of the subgame that a thread is measuring, and two to pack it.
 _FINISHING_BYTES_PER_CELL = 3
 #: An upper estimate of the packed strategy.
-FILE_BYTES_PER_CELL = 0.2
+FILE_BYTES_PER_CELL = 0.4
 #: An adaptive tree comes within this share of its budget, or else has at least this share of the lossless tree's cells.
 _LEAST_OF_BUDGET, _LEAST_OF_LOSSLESS = 0.85, 0.1
 _ADVICE = "choose a smaller preset or a lower cap, or set --memory to what is free"

@@ -29,11 +29,12 @@ class Preset:
 
 
 PRESETS = {
-    "quick": Preset(125_000_000, 300, 5e-4, Rounding()),
-    "standard": Preset(290_000_000, 600, 2e-4, Rounding()),
+    "quick": Preset(125_000_000, 300, 5e-4, Rounding(tolerance=1e-5)),
+    "standard": Preset(290_000_000, 600, 2e-4, Rounding(tolerance=3e-6)),
     "reference": Preset(1_150_000_000, 1200, 1e-4, Rounding()),
 }
 DEFAULT_PRESET = "standard"
+COMPACT = Rounding(tolerance=1e-5, compression=15)
 _DEFAULT_START = PublicState.start(Rules())
 
 
@@ -63,6 +64,7 @@ class Settings:
     resume: bool = False
     checkpoint_seconds: float = 300.0
     keep_checkpoint: bool = False
+    compact: bool = False
     progress: bool = False
 
     def __post_init__(self) -> None:
@@ -85,6 +87,10 @@ class Settings:
         if self.output is None and (self.resume or self.keep_checkpoint):
             raise BadugiError("checkpoints are kept beside the output file, so name one")
         thread_count(self.threads)
+
+    @property
+    def rounding(self) -> Rounding:
+        return COMPACT if self.compact else PRESETS[self.preset].rounding
 
     @property
     def has_limit(self) -> bool:

@@ -218,11 +218,11 @@ class _Run:
 
     def _measure(self, trainer: Trainer) -> None:
         if self.free_seat is None:
-            self._record(trainer.measure(self.preset.rounding))
+            self._record(trainer.measure(self.settings.rounding))
             return
         # The shortfall needs the value of self-play, which is found only on the way to a file.
         with open(os.devnull, "wb") as nowhere:
-            self._record(trainer.measure(self.preset.rounding, Writer(nowhere, STRATEGY_FORMAT)))
+            self._record(trainer.measure(self.settings.rounding, Writer(nowhere, STRATEGY_FORMAT)))
 
     def _record(self, measured: Measurement) -> None:
         progress, now = self.progress, self.progress.iteration
@@ -278,7 +278,7 @@ class _Run:
     def _write_to(self, stream: BinaryIO, plan: Plan, trainer: Trainer, stopped_by: str) -> None:
         writer = Writer(stream, STRATEGY_FORMAT)
         with self.report.bar("measuring", len(plan.shapes)) as bar:
-            measured = trainer.measure(self.preset.rounding, writer, bar.update)
+            measured = trainer.measure(self.settings.rounding, writer, bar.update)
         assert measured.value_mbb is not None
         self._record(measured)
         record = SolveRecord(
@@ -288,7 +288,7 @@ class _Run:
             measured.best_response_mbb,
             measured.value_mbb,
             stopped_by,
-            {**self.recipe, "patience": trainer.patience, "rounding": asdict(self.preset.rounding)},
+            {**self.recipe, "patience": trainer.patience, "rounding": asdict(self.settings.rounding)},
             tuple(lock.text for lock in self.problem.locks),
             self.progress.convergence,
         )
