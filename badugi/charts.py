@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from game.public_state import PublicState
 from game.rules import IP, LAST_ROUND, OOP, SEATS
 from game.typed_text import one_of, plain, quoted
 from game.values import N_VALUES, VALUE_RANKS, VALUE_SIZES, VALUE_TOPS, value_group
-from solver.evaluation.census import LAST_ROUND_DECISIONS, Census, DrawKey, take_census
+from solver.evaluation.census import LAST_ROUND_DECISIONS, Census, DrawKey, LastRoundKey, take_census
 
 CHARTS = {
     "open": "What to open",
@@ -54,6 +54,7 @@ class Grid:
     focus: str | None  # the action that the grid is about, if just one
     frequencies: NDArray[np.float64] = field(repr=False)  # (rows, columns, actions)
     weights: NDArray[np.float64] = field(repr=False)  # (rows, columns): how often the cell arises, per hand dealt
+    remarks: tuple[str, ...] = ()  # one for each row, or none
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,17 @@ class Threshold:
     action: str  # "bet" or "call"
     hand: str | None
     group: str | None
+    stronger_share: float  # of the range, at or above the cut
     frequency: float  # of the action, in the whole range
     weaker_frequency: float  # among the hands below the cut: bluffs and thin bets, or light calls
     weight: float  # how often the decision arises, per hand dealt
+
+    @property
+    def cut(self) -> str:
+        """The weakest hand that does it, in words."""
+        if self.group is None:
+            return "none"
+        return "any hand" if self.stronger_share > 0.995 else f"{self.hand} {self.group.split()[1]}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +147,9 @@ def chart(strategy: Strategy, name: str, *, min_frequency: float = MIN_FREQUENCY
             f" Lines rarer than 1 in {1 / min_frequency:,.0f} are left out ({census.left_out:.1%} of hands enter one)."
         )
     if key == "last-round":
-        grids, thresholds = tuple(_last_round_grids(census, start)), tuple(_thresholds(census))
+        order = sorted(census.last_round, key=lambda line: (line.kinds, LAST_ROUND_DECISIONS.index(line.actions)))
+        thresholds = tuple(_threshold(line, census.last_round[line]) for line in order)
+        grids = tuple(_last_round_grids(census, start))
         return Chart(key, CHARTS[key], seat_names, grids, thresholds, tuple(notes), census.left_out)
     notes.append('"v 1" means that the opponent\'s latest draw was one card.')
     if key == "snow":
@@ -238,12 +249,10 @@ def _last_round_grids(census: Census, start: PublicState) -> Iterator[Grid]:
     sections = (f"The {start.seat_name(OOP)} may bet", f"The {start.seat_name(OOP)} has checked")
     for index, (actions, situation) in enumerate(zip(LAST_ROUND_DECISIONS, situations, strict=True)):
         state = first.play(*actions)
-        rows = {
-            " / ".join(_KINDS[kind] for kind in key.kinds) or "all": counted
-            for key, counted in sorted(census.last_round.items())
-            if key.actions == actions
-        }
-        yield _situation_grid(
+        keys = [key for key in sorted(census.last_round) if key.actions == actions]
+        rows = {" / ".join(_KINDS[kind] for kind in key.kinds) or "all": census.last_round[key] for key in keys}
+        rules = [_threshold(key, census.last_round[key]) for key in keys]
+        grid = _situation_grid(
             sections[index // 2],
             f"{start.seat_name(state.player)}, {situation}",
             f"last draw: {_short_name(start, OOP)} / {_short_name(start, IP)}",
@@ -253,23 +262,23 @@ def _last_round_grids(census: Census, start: PublicState) -> Iterator[Grid]:
             state.legal_actions,
             None,
         )
+        yield replace(grid, remarks=tuple(f"{rule.action}: {rule.cut}" for rule in rules))
 
 
-def _thresholds(census: Census) -> Iterator[Threshold]:
-    for key in sorted(census.last_round, key=lambda key: (key.kinds, LAST_ROUND_DECISIONS.index(key.actions))):
-        passive, active = census.last_round[key][0], census.last_round[key][1:].sum(axis=0)
-        held = passive + active
-        n_above = int(np.argmax(np.cumsum(np.append(0, active - passive))))
-        yield Threshold(
-            tuple(_KINDS[kind] for kind in key.kinds),
-            SEATS[len(key.actions) % 2],
-            "call" if "bet" in key.actions else "bet",
-            VALUE_NAMES[n_above - 1] if n_above else None,
-            value_group(n_above - 1) if n_above else None,
-            float(active.sum() / held.sum()),
-            float(_ratio(active[n_above:].sum(), held[n_above:].sum())),
-            float(held.sum()),
-        )
+def _threshold(key: LastRoundKey, counted: Vector) -> Threshold:
+    held, active = counted.sum(axis=0), counted[1:].sum(axis=0)
+    n_above = int(np.argmax(np.cumsum(np.append(0, active - counted[0]))))
+    return Threshold(
+        draws=tuple(_KINDS[kind] for kind in key.kinds),
+        player=SEATS[len(key.actions) % 2],
+        action="call" if "bet" in key.actions else "bet",
+        hand=VALUE_NAMES[n_above - 1] if n_above else None,
+        group=value_group(n_above - 1) if n_above else None,
+        stronger_share=float(held[:n_above].sum() / held.sum()),
+        frequency=float(active.sum() / held.sum()),
+        weaker_frequency=float(_ratio(active[n_above:].sum(), held[n_above:].sum())),
+        weight=float(held.sum()),
+    )
 
 
 def _top_two_grid(

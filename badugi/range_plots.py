@@ -61,9 +61,11 @@ def range_figure(report: "RangeReport") -> "Figure":
     held = {group.name for player in report.ranges.values() for group in player.groups}
     names = [name for name in GROUP_NAMES if name in held]
     figure = Figure(figsize=(12, 2.2 + 0.24 * len(names)), layout="constrained")
-    for axes, player in zip(figure.subplots(1, 2, sharex=True), report.ranges.values(), strict=True):
+    for axes, player in zip(
+        figure.subplots(1, 2, sharex=True, gridspec_kw={"wspace": 0.1}), report.ranges.values(), strict=True
+    ):
         _draw_range(axes, player, names)
-    heading = f"{report.history or 'The first decision'}\n{report.situation}"
+    heading = f"Ranges {f'after {report.history}' if report.history else 'at the start'}\n{report.situation}\n"
     figure.suptitle(heading, x=0.01, ha="left", fontsize=12)
     _write_notes(figure, [note.text for note in report.notes])
     return figure
@@ -76,7 +78,9 @@ def chart_figure(chart: "Chart") -> "Figure":
     sections = [(title, list(grids)) for title, grids in groupby(chart.grids, lambda grid: grid.section)]
     margins = [0.6 + 0.075 * max(map(len, grid.rows), default=0) for grid in chart.grids]
     margin = dict(zip(chart.grids, margins, strict=True))
-    width = max(sum(margin[grid] + _CELL[0] * len(grid.columns) + 0.2 for grid in grids) for _, grids in sections)
+    width = max(
+        sum(margin[grid] + _CELL[0] * len(grid.columns) + _gap(grid) for grid in grids) for _, grids in sections
+    )
     heights = [1.55 + _CELL[1] * max(len(grid.rows) for grid in grids) for _, grids in sections]
     height = 0.5 + sum(heights)
     figure = Figure(figsize=(width, height))
@@ -90,10 +94,15 @@ def chart_figure(chart: "Chart") -> "Figure":
             left += margin[grid]
             axes = figure.add_axes((left / width, (top - 0.6 - down) / height, across / width, down / height))
             _draw_grid(axes, grid, with_key=grid is grids[0] or grid.actions != grids[0].actions)
-            left += across + 0.2
+            left += across + _gap(grid)
         top -= section_height
     _write_notes(figure, chart.notes)
     return figure
+
+
+def _gap(grid: "Grid") -> float:
+    """Inches to the right of a grid."""
+    return 1.5 if grid.remarks else 0.2
 
 
 def _draw_range(axes: "Axes", player: "PlayerRange", names: list[str]) -> None:
@@ -110,7 +119,7 @@ def _draw_range(axes: "Axes", player: "PlayerRange", names: list[str]) -> None:
     else:
         axes.barh(rows, shares, color=_NEUTRAL)
     beside = axes.get_yaxis_transform()
-    cells = [(f"{group.equity:.0%}", f"{group.ev_bb:.2f}") for group in player.groups]
+    cells = [(f"{group.equity:.0%}", f"{group.ev_bb:z.2f}") for group in player.groups]
     for row, texts in zip([-1, *rows], [("equity", "bb"), *cells], strict=True):
         for x, text in zip((1.1, 1.22), texts, strict=True):
             axes.text(x, row, text, transform=beside, ha="right", va="center", fontsize=9, color=_FAINT_TEXT)
@@ -136,6 +145,8 @@ def _draw_grid(axes: "Axes", grid: "Grid", with_key: bool) -> None:
         for row, column, share in zip(rows, columns, shares, strict=True):
             if share >= 0.005:
                 axes.text(column, row, f"{100 * share:.0f}", ha="center", va="center", fontsize=8)
+    for row, remark in enumerate(grid.remarks):
+        axes.text(len(grid.columns) - 0.3, row, remark, va="center", fontsize=9)
     if with_key and len(rows):
         below = -0.45 / (_CELL[1] * len(grid.rows))
         axes.legend(loc="upper left", bbox_to_anchor=(0, below), ncols=3, frameon=False, borderaxespad=0, fontsize=9)

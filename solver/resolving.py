@@ -35,12 +35,15 @@ from solver.training.trainer import Trainer
 
 FIRST_STAGE = STAGES.index("draw2")
 #: By stage. Fixed counts, so that the same question always gets the same answer.
-ITERATIONS = {3: 200, 4: 400, 5: 600, 6: 2000}
+ITERATIONS = {3: 250, 4: 600, 5: 1000, 6: 1000}
+#: Matters only from the second draw, where a later draw lies below the trunk.
 _PATIENCE = 1e-4
 #: The share of the iterations that run without the gadget.
 _PLAIN_SHARE = 0.3
+#: How the gadget's phase begins. Going on from the plain phase unchanged left errors several times as large.
+_RESTART_ITERATION, _REGRETS_KEPT = 10, 0.1
 #: The share of the opponent's prior that is spread over all values. An exploiter can bring any hand here.
-_PLAIN_SPREAD, _GADGET_SPREAD = 0.001, 0.9
+_PLAIN_SPREAD, _GADGET_SPREAD = 0.001, 0.6
 #: Smaller trees are solved without a look at the free memory.
 _CHECKED_FROM_CELLS = 10_000_000
 
@@ -114,14 +117,22 @@ def _train(plan: Plan, plain: Problem, safe: Problem, seat: int, iterations: int
         trainer, tables = Trainer(plain, layout, shard, _PATIENCE), []
         for iteration in rounds:
             if iteration == n_plain:
-                tables, trunk_state = list(_rounded(trainer, shard)), trainer.trunk.state
-                trainer = Trainer(safe, layout, shard, _PATIENCE, iteration=iteration)
-                trainer.trunk.state[:] = trunk_state
+                tables, trainer = list(_rounded(trainer, shard)), _restarted(trainer, shard, safe)
             trainer.iterate()
         for table, newer in zip(tables, _rounded(trainer, shard), strict=True):
             rows = _row_owners(table) == seat
             table.cells.reshape(len(rows), -1)[rows] = newer.cells.reshape(len(rows), -1)[rows]
     return Policy(plain.ranges, tables[0], tables[1:].__getitem__)
+
+
+def _restarted(trainer: Trainer, shard: Shard, problem: Problem) -> Trainer:
+    """A trainer for `problem` that starts from the same strategy, but with no average and little inertia."""
+    fresh = Trainer(problem, trainer.layout, shard, _PATIENCE, iteration=_RESTART_ITERATION)
+    fresh.trunk.regrets[:] = trainer.trunk.regrets
+    for part in (fresh.trunk, *shard.subgames.values()):
+        part.regrets *= _REGRETS_KEPT
+        part.state[len(part.regrets) :] = 0
+    return fresh
 
 
 def _rounded(trainer: Trainer, shard: Shard) -> Iterator[Table]:

@@ -119,7 +119,7 @@ def _bar(group: Group, width: int) -> Text:
 
 def _chart_parts(shown: Chart) -> Iterator[RenderableType]:
     yield Text(shown.title, "bold")
-    if shown.thresholds:
+    if shown.name == "last-round":
         yield from _threshold_parts(shown)
     else:
         for section, grids in groupby(shown.grids, lambda grid: grid.section):
@@ -181,8 +181,11 @@ def _threshold_parts(shown: Chart) -> Iterator[RenderableType]:
 def _rule(rule: Threshold | None) -> tuple[str, ...]:
     if rule is None:
         return ("", "", "")
-    cut = f"{rule.hand} {rule.group.split()[1]}" if rule.group else "no cut"
-    return (cut, _percent(rule.frequency, "%"), _percent(rule.weaker_frequency, "%"))
+    return (
+        rule.cut,
+        _percent(rule.frequency, "%"),
+        "" if rule.cut == "any hand" else _percent(rule.weaker_frequency, "%"),
+    )
 
 
 def _bare_table(gap: int = 2) -> Table:

@@ -19,8 +19,8 @@ from solver.strategy.policy import Policy
 
 #: In an assumed range, the weight of a hand that the usual advice would not play this way.
 _UNUSUAL_WEIGHT = 0.05
-#: Values closer than this, in big blinds, count as equal, and the more passive action is chosen.
-_TIE = 1e-6
+#: Values closer than this, in big blinds, count as equal: the usual advice decides, and then the more passive action.
+_TIE = 1e-5
 _CACHED_DECISIONS = 512
 
 
@@ -107,7 +107,9 @@ class Analyst:
         if absent.any():
             order = np.arange(len(chances))[:, None]
             allowed = forbidden_bits(state, self.locks) >> order & 1 == 0
-            best = np.where(allowed, self.action_values(state) - _TIE * order, -np.inf).argmax(axis=0)
+            values = np.where(allowed, self.action_values(state), -np.inf)
+            usual = usual_actions(state, kind_of_draw(state.last_draw(1 - state.player)))
+            best = ((values >= values.max(axis=0) - _TIE) * (1 + (order == usual))).argmax(axis=0)
             chances = np.where(absent, order == best, chances)
         return chances
 
