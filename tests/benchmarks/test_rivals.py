@@ -1,0 +1,42 @@
+"""A comparison means something only if the rivals solve the same game, and solve it properly."""
+
+import math
+
+import pytest
+
+from abstractions.efg import explicit_game
+from benchmarks import mccfr
+from benchmarks.libraries import liteefg_text, spot_with
+from benchmarks.tools import Skipped
+from game.rules import Rules
+from solver.evaluation.exploitability import exploitability
+from solver.real_deck.match import play_match
+from solver.strategy.policy import CERTAIN
+
+
+def test_monte_carlo_cfr_learns():
+    try:
+        mccfr.kernel()
+    except Skipped as reason:
+        pytest.skip(str(reason))
+    recipe = mccfr.Recipe((32, 16, 16, 8), (1, 1, 1), 20)
+    early, late = (mccfr.train(Rules(cap=1), recipe, math.inf, 1, deals).policy for deals in (500, 50_000))
+    assert exploitability(late, max_draws=(1, 1)).mbb < exploitability(early, max_draws=(1, 1)).mbb / 3
+    estimate = play_match(late, early, 50_000, seed=0).estimate
+    assert estimate.mbb > estimate.ci95
+    assert (late.probabilities(late.start).sum(axis=0) * CERTAIN).round().tolist() == [CERTAIN] * 1092
+
+
+def test_liteefg_reads_the_game_that_openspiel_does(tmp_path):
+    pyspiel, liteefg = pytest.importorskip("pyspiel"), pytest.importorskip("LiteEFG")
+    from LiteEFG.baselines import DCFR
+
+    problem = spot_with(1)
+    text = explicit_game(problem.start, problem.ranges, (1, 1)).text
+    (tmp_path / "spot.game").write_text(liteefg_text(text))
+    environment, graph = liteefg.FileEnv(str(tmp_path / "spot.game"), traverse_type="Enumerate"), DCFR.graph()
+    environment.set_graph(graph)
+    environment.update_strategy(graph.current_strategy())
+    game = pyspiel.load_efg_game(text)
+    uniform = pyspiel.exploitability(game, pyspiel.UniformRandomPolicy(game))
+    assert sum(environment.exploitability(graph.current_strategy(), "last-iterate")) / 2 == pytest.approx(uniform)
