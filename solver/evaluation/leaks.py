@@ -21,11 +21,11 @@ from solver.strategy.policy import Policy
 
 @dataclass(frozen=True)
 class LineLeak:
-    """What one seat of the strategy gives away after one way of playing the first round and draw."""
+    """What the best response gains in one seat, after one way of playing the first round and draw."""
 
     history: str  # "" stands for the first round and draw themselves
     situation: str
-    player: str  # the seat that leaks
+    seat: str  # the best response's
     frequency: float  # of the line in self-play
     mbb: float  # its part of the exploitability
     by_round: dict[str, float]
@@ -39,7 +39,7 @@ class Leaks:
     """
 
     by_round: dict[str, float]
-    by_player: dict[str, dict[str, float]]  # the seat that leaks, then the round
+    by_seat: dict[str, dict[str, float]]  # the best response's seat, then the round
     by_line: tuple[LineLeak, ...]  # largest first
 
     def to_dict(self) -> dict[str, Any]:
@@ -69,7 +69,7 @@ def find_leaks(
 
     def line(history: str, situation: str, responder: int, frequency: float, parts: Vector) -> LineLeak:
         rounds = dict(zip(names, parts.tolist(), strict=True))
-        return LineLeak(history, situation, SEATS[1 - responder], frequency, float(parts.sum()), rounds)
+        return LineLeak(history, situation, SEATS[responder], frequency, float(parts.sum()), rounds)
 
     in_trunk = np.arange(len(names)) == 0
     lines = [line("", describe(policy.start), seat, 1.0, by_round[:, seat] * in_trunk) for seat in (OOP, IP)]
@@ -79,7 +79,7 @@ def find_leaks(
             lines += [line(start.history, describe(start), s, frequency, by_subgame[index, s]) for s in (OOP, IP)]
     leaks = Leaks(
         dict(zip(names, by_round.sum(axis=1).tolist(), strict=True)),
-        {SEATS[seat]: dict(zip(names, by_round[:, 1 - seat].tolist(), strict=True)) for seat in (OOP, IP)},
+        {SEATS[seat]: dict(zip(names, by_round[:, seat].tolist(), strict=True)) for seat in (OOP, IP)},
         tuple(sorted(lines, key=lambda leak: -leak.mbb)),
     )
     return leaks, float(results[-1, IP])

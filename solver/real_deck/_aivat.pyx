@@ -11,9 +11,10 @@ from libc.stdint cimport uint32_t
 
 from abstractions.tree cimport CERTAIN
 from solver.real_deck.cards cimport (
-    HAND_SIZE, N_CARDS, Dealer, Hand, Rng, after_drawing, card_bits, deal, hand_of, random_below,
+    HAND_SIZE, N_CARDS, Dealer, Hand, Rng, after_drawing, card_bits, hand_of, random_below,
     rng_for, starting_cards, view_dealer,
 )
+from solver.real_deck.cards cimport deal as deal_deck
 from solver.real_deck.removal cimport chances_in_deck, mean_after_draw, removal_weights
 from solver.simd.vectors cimport lanes
 
@@ -193,7 +194,7 @@ def deal_hands(dealing, uint64_t seed, int n):
     with nogil:
         for i in range(n):
             rng = rng_for(seed, i, BETS + LAST_ROUND + 1)
-            deal(&dealer, &rng, deck)
+            deal_deck(&dealer, &rng, deck)
             for seat in range(2):
                 hands[2 * i + seat] = hand_of(starting_cards(deck, seat))
     return result

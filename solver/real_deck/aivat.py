@@ -4,7 +4,8 @@ Results are those of one player, the *hero*. Where a betting round ends on a lin
 
     f(line, own, other) = V(line, own) + (stake + later bets) * (margin(own, other) - its mean over the other's range)
 
-where V is the hero's model value against that range, and the margin comes from margins.py. The estimate is
+where V is the hero's model value against that range, and the margin comes from margins.py. Below the trunk, if the
+hero follows a table, the other player's model value enters in the same way. The estimate is
 
     E[f on the first line] + sum over the lines played of (E[f on the next line | the cards now] - f on this line)
 
@@ -123,12 +124,12 @@ def play(
                 _Trunk(seating, dealt, batch_seed, informed, results).play(threads, bar.update)
             plain, gain = results.T / len(seatings)
             sums += [(won.sum(), np.square(won).sum()) for won in (plain, plain + gain, gain)]
-    plain_total, informed_total, gain_total = (Estimate.from_sums(*pair, n_deals, n_hands) for pair in sums.tolist())
-    return plain_total, informed_total, gain_total
+    found = [Estimate.from_sums(total, squares, n_deals, n_hands) for total, squares in sums.tolist()]
+    return found[0], found[1], found[2]
 
 
 class _Trunk:
-    """One batch of deals in one seating. `play` adds to `results` (deals, 2): the estimate, and the seen cards' gain."""
+    """One batch of deals in one seating. `play` adds to `results` (deals, 2) the estimate and the seen cards' gain."""
 
     def __init__(self, seating: Seating, dealt: NDArray[np.int16], seed: int, informed: bool, results: Vector) -> None:
         self.seating, self.dealt, self.seed, self.informed, self.results = seating, dealt, seed, informed, results
@@ -147,7 +148,7 @@ class _Trunk:
             if outcome is not None:
                 self.results[outcome[0]] += outcome[1]
                 model_values[line] += outcome[2]
-                on_played(np.count_nonzero(chosen[line] == N_COUNTS * counts[OOP] + counts[IP]))
+                on_played(int((chosen[line] == N_COUNTS * counts[OOP] + counts[IP]).sum()))
         if self.informed and self.start.round == LAST_ROUND:
             self._add_gain_in_trunk(threads)
         pairs = real_deal(self.ranges) if seat == OOP else real_deal(self.ranges).T

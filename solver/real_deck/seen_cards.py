@@ -2,7 +2,7 @@
 
 The model's range is multiplied by each value's chance of avoiding the seen cards. That chance is exact for the cards
 that count, over all their suits. The opponent's other cards, held or thrown, are taken to be blanks to their lowest
-three. _aivat.pyx makes the same two calculations for the real-deck exploiter.
+three. removal.pxd makes the same calculations for the real-deck exploiter.
 """
 
 from collections.abc import Sequence
@@ -59,10 +59,7 @@ def cards_dealt(state: PublicState, seat: int) -> int:
 
 def removal_weights(seen: Sequence[int], n_cards: int) -> Vector:
     """(1092,): the chance that a player who was given `n_cards` and now has each value got none of `seen`."""
-    unseen = np.ones(N_CARDS)
-    unseen[list(seen)] = 0
-    unseen = unseen.reshape(len(RANKS), -1)
-    weights = np.empty(N_VALUES)
+    unseen, weights = _unseen(seen), np.empty(N_VALUES)
     for size in range(1, HAND_SIZE + 1):
         ranks, suits = _ranks_of_size(size), np.array(list(permutations(range(4))))
         avoids = unseen[ranks[:, None], suits[:, :size]].prod(axis=2)
@@ -79,9 +76,7 @@ def removal_weights(seen: Sequence[int], n_cards: int) -> Vector:
 
 def chances_in_deck(seen: Sequence[int], opponent: Vector, n_cards: int) -> Vector:
     """(52,): each card's chance of being undealt, if the opponent has the range `opponent` and was given `n_cards`."""
-    unseen = np.ones((len(RANKS), 4))
-    unseen.flat[list(seen)] = 0
-    held = np.zeros(len(RANKS))
+    unseen, held = _unseen(seen), np.zeros(len(RANKS))
     for size in range(1, HAND_SIZE + 1):
         held += np.bincount(_ranks_of_size(size).ravel(), opponent[size == VALUE_SIZES].repeat(size), len(RANKS))
     free = unseen * np.maximum(1 - held / np.maximum(unseen.sum(axis=1), 1), 0)[:, None]
@@ -95,6 +90,11 @@ def draw_outcomes(cards: Sequence[int], count: int, in_deck: Vector) -> Vector:
     chances = in_deck[drawn].prod(axis=1)
     hands = np.column_stack([np.tile(np.array(kept, np.int8), (len(drawn), 1)), drawn])[chances > 0]
     return np.bincount(values_of(hands), chances[chances > 0], N_VALUES) / chances.sum()
+
+
+def _unseen(seen: Sequence[int]) -> Vector:
+    """(rank, suit): 1, or 0 for a card in `seen`."""
+    return np.isin(np.arange(N_CARDS), seen, invert=True).reshape(len(RANKS), -1).astype(np.float64)
 
 
 @cache

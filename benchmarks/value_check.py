@@ -1,0 +1,120 @@
+"""``python -m benchmarks.value_check [-s FILE] [--deals N]``: the model's action values against play on a real deck.
+
+Each row is a class of hands taking one action in self-play. The simulation is plain, and uses no model values.
+"""
+
+from dataclasses import dataclass
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+
+import badugi
+from benchmarks.tools import table
+from game.cards import HAND_SIZE
+from game.deal import CARDS_NEEDED, N_DRAWS
+from game.public_state import PublicState
+from game.ranges import parse_range
+from solver.evaluation.walk import stake_of
+from solver.real_deck import _cards
+from solver.real_deck.estimate import MIN_HANDS, Z_95
+from solver.strategy.policy import Policy
+
+#: (history, hands, action)
+SPOTS = (
+    ("", "7 tri+", "raise"),
+    ("r", "A2xx, A3xx, 23xx", "call"),
+    ("rc", "K..J badugi", "draw0"),
+    ("rc/21/kb", "7 tri+", "call"),
+    ("rc/21/kbc/11/k", "badugi", "bet"),
+    ("rc/21/kbc/11/kbc", "8 tri+", "draw1"),
+    ("rc/21/kbc/11/kbc/11/kb", "7 tri+", "call"),
+)
+_CHUNK = 500_000
+#: A row stops at this many hands, which gives its value to about 0.03 bb.
+_ENOUGH = 100_000
+
+
+@dataclass(frozen=True)
+class Hands:
+    """Many hands in play, all at the same public state."""
+
+    cards: NDArray[np.uint8]  # (n, seat, 4), best first
+    values: NDArray[np.int16]  # (n, seat)
+    spare: NDArray[np.uint8]  # (n, draw, seat, 4): the replacements
+
+    @classmethod
+    def dealt(cls, first: int, count: int) -> "Hands":
+        decks = _cards.decks(None, 0, first, count)[:, :CARDS_NEEDED]
+        values, cards = _cards.read_hands(np.ascontiguousarray(decks[:, : 2 * HAND_SIZE]).reshape(-1, HAND_SIZE))
+        spare = decks[:, 2 * HAND_SIZE :].reshape(count, N_DRAWS, -1)[:, :, 1:].reshape(count, N_DRAWS, 2, HAND_SIZE)
+        return cls(cards.reshape(count, 2, HAND_SIZE), values.reshape(count, 2), spare)
+
+    def choices(self, policy: Policy, state: PublicState, random: np.random.Generator) -> NDArray[np.int64]:
+        limits = policy.probabilities(state).cumsum(axis=0)[:-1, self.values[:, state.player]]
+        return (random.random(len(self.values)) >= limits).sum(axis=0)
+
+    def after(self, state: PublicState, action: int, taking: NDArray[np.bool_]) -> "Hands":
+        hands = Hands(self.cards[taking], self.values[taking], self.spare[taking])
+        if state.is_draw and action:
+            held = hands.cards[:, state.player].copy()
+            held[:, -action:] = hands.spare[:, state.round, state.player, :action]
+            hands.values[:, state.player], hands.cards[:, state.player] = _cards.read_hands(held)
+        return hands
+
+
+def play_out(
+    policy: Policy, state: PublicState, hands: Hands, seat: int, random: np.random.Generator
+) -> list[NDArray[np.float64]]:
+    """The results of `seat` in big blinds, in no order."""
+    if state.folder is not None:
+        return [np.full(len(hands.values), stake_of(state, state.folder) * (-1 if state.folder == seat else 1))]
+    if state.is_over:
+        return [stake_of(state, seat) * np.sign(hands.values[:, 1 - seat] - hands.values[:, seat], dtype=np.float64)]
+    choices, results = hands.choices(policy, state, random), []
+    for action in np.unique(choices).tolist():
+        after = hands.after(state, action, choices == action)
+        results += play_out(policy, state.play(state.legal_actions[action]), after, seat, random)
+    return results
+
+
+def check(strategy: badugi.Strategy, history: str, held: str, action: str, deals: int) -> tuple[str, ...] | None:
+    """One row, or None if the strategy hardly ever plays this way."""
+    policy, random, members = strategy._policy, np.random.default_rng(0), parse_range(held) > 0
+    decision, parts = strategy._decision(history), []
+    for first in range(0, deals, _CHUNK):
+        state, hands = policy.start, Hands.dealt(first, min(_CHUNK, deals - first))
+        for name in (*decision.actions, action):
+            index = state.legal_actions.index(name)
+            taking = hands.choices(policy, state, random) == index
+            if state == decision:
+                taking &= members[hands.values[:, state.player]]
+            state, hands = state.play(name), hands.after(state, index, taking)
+        parts.append(hands)
+        if sum(len(part.values) for part in parts) >= _ENOUGH:
+            break
+    hands = Hands(*(np.concatenate(arrays) for arrays in zip(*(vars(part).values() for part in parts), strict=True)))
+    if len(hands.values) < MIN_HANDS:
+        return None
+    real = np.concatenate(play_out(policy, state, hands, decision.player, random)) + stake_of(decision, decision.player)
+    answer = strategy.table(history)
+    column = answer.actions.index(action)
+    model = np.average(answer.ev_bb[:, column], weights=answer.range * answer.probabilities[:, column] * members)
+    simulated = f"{real.mean():.2f} ± {Z_95 * real.std() / np.sqrt(len(real)):.2f}"
+    where = f"`{history}`" if history else "the first"
+    return where, f"`{held}`", action, f"{model:.2f}", simulated, f"{real.mean() - model:+.2f}"
+
+
+@click.command(help="Compare the model's action values with self-play on a real deck.")
+@click.option("-s", "--strategy", "path", default="shipped", help="A strategy for the heads-up game.")
+@click.option("--deals", type=click.IntRange(1), default=20_000_000, show_default=True, help="The most for one row.")
+def main(path: str, deals: int) -> None:
+    from tqdm import tqdm
+
+    strategy = badugi.load(None if path == "shipped" else path)
+    rows = [check(strategy, history, held, action, deals) for history, held, action in tqdm(SPOTS, leave=False)]
+    click.echo(table(("decision", "hands", "action", "model, bb", "real deck, bb", "difference"), filter(None, rows)))
+
+
+if __name__ == "__main__":
+    main(prog_name="python -m benchmarks.value_check")
