@@ -121,7 +121,7 @@ def make_bot(bot_class: type[Bot]) -> Bot:
     try:
         return bot_class()
     except Exception as error:
-        raise BadugiError(f"cannot make a {bot_class.__name__}: {_failure(error)}") from error
+        raise BadugiError(f"cannot make the bot {bot_class.__name__}: {_failure(error)}") from error
 
 
 def load_bot(path: Path, class_name: str = "") -> Bot:

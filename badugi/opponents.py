@@ -99,6 +99,8 @@ def from_function(
 
     def rule(state: PublicState) -> Vector:
         actions = DRAWS[: max_draw + 1] if state.is_draw else state.legal_actions
+        if len(actions) == 1:
+            return np.ones((1, N_VALUES))
         where = f"after {state.history}" if state.history else "at the first decision"
         try:
             return _checked(_chances(function(Situation(state, actions, whole_history)), actions))
@@ -182,11 +184,15 @@ def opponent(name: str, *, rules: Rules | None = None, like: Strategy | None = N
     return _strategy(name, *_game(rules, like), *OPPONENTS[name], N_COUNTS - 1)
 
 
+def checked_rules(rules: Rules | None) -> Rules:
+    if not isinstance(rules, Rules | None):
+        raise BadugiError(f"rules must be a badugi.Rules, not {rules!r}")
+    return rules or Rules()
+
+
 def _game(rules: Rules | None, like: Strategy | None) -> tuple[PublicState, Vector]:
     if like is None:
-        if not isinstance(rules, Rules | None):
-            raise BadugiError(f"rules must be a badugi.Rules, not {rules!r}")
-        return PublicState.start(rules or Rules()), np.tile(deal_probabilities(), (2, 1))
+        return PublicState.start(checked_rules(rules)), np.tile(deal_probabilities(), (2, 1))
     if rules is not None:
         raise BadugiError("give either rules or like, not both")
     if not isinstance(like, Strategy):

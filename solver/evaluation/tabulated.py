@@ -42,7 +42,7 @@ class _Draw(NamedTuple):
 
 
 class _Round(NamedTuple):
-    index: int
+    round: int
     rows: bytes
     draws: tuple[_Draw, ...]
 
@@ -147,7 +147,8 @@ class _Packer:
         self._records = np.zeros(len(rounds), BLOCK)
         offsets: dict[bytes, int] = {}
         runs: dict[tuple[tuple[int, int], tuple[int, ...]], int] = {}
-        blocks, lines = [np.zeros(1, BLOCK)], []
+        blocks = [np.zeros(1, BLOCK)]
+        lines: list[tuple[int, int, int, tuple[int, int]]] = []
         n_cells, n_blocks = 0, 1
         for record, found in zip(self._records, rounds, strict=True):
             for rows in (found.rows, *(draw.rows for draw in found.draws)):
@@ -158,7 +159,7 @@ class _Packer:
                 len(lines),
                 len(found.draws),
             )
-            record["round"], record["entry"] = found.index, layout.betting.entries[found.index]
+            record["round"], record["entry"] = found.round, layout.betting.entries[found.round]
             record["width"] = PADDED_VALUES
             for draw in found.draws:
                 if (draw.menu, draw.children) not in runs:

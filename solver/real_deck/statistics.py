@@ -106,7 +106,7 @@ def _events(
         counts = np.where(taken == SNOW, 1, np.minimum(taken, len(_COUNTS)))
         for count, (name, label) in enumerate(_COUNTS):
             yield f"draw{index + 1}_{name}", f"draw {index + 1}: {label}", counts == count + 1, taken > 0
-    yield "snow", "snows, of hands with a draw", (draws == SNOW).any(axis=0), draws.any(axis=0)
+    yield "snow", "snows, of hands with a draw", draws.max(axis=0) == SNOW, draws.max(axis=0) > 0
     shown = records["ending"] == BY_SHOWDOWN
     yield "showdown", "reaches a showdown", shown, np.ones(len(records), bool)
     yield "showdown_won", "wins the showdown", shown & (results > 0 if seat == OOP else results < 0), shown

@@ -1,0 +1,242 @@
+"""Compare strategies and bots: exactly in the model, and by a match on a real deck."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from pathlib import Path
+
+from badugi.bots import Bot, BotPlayer, load_bot, make_bot
+from badugi.comparisons import Comparison, CrossTable, Difference
+from badugi.opponents import OPPONENTS, checked_rules, opponent
+from badugi.strategy import Strategy, load
+from game.deal import Deal
+from game.errors import BadugiError
+from game.histories import phh_text, phhs_text
+from game.rules import SEATS, STAGES, Rules
+from solver.evaluation.differences import find_gaps
+from solver.evaluation.head_to_head import check_same_game, head_to_head
+from solver.files import check_writable, write_file
+from solver.real_deck.aivat import aivat_match
+from solver.real_deck.estimate import MAX_HANDS, check_sample
+from solver.real_deck.match import MatchResult, play_match
+from solver.real_deck.slow_match import PolicyPlayer, play_hands, tally_hands
+from solver.strategy.policy import Policy
+from solver.threads import thread_count
+
+#: A strategy, a bot or its class, or a name: a file, ``shipped``, a built-in opponent, or ``file.py:Class``.
+Entrant = Strategy | Bot | type[Bot] | str | os.PathLike[str]
+Player = Strategy | Bot
+
+DEFAULT_HANDS = 1_000_000
+#: Bots play in Python, a thousand or so hands a second.
+DEFAULT_BOT_HANDS = 20_000
+MAX_BOT_HANDS = 10_000_000
+#: A hand history holds the start of the match: about 6 MB, which `review` can read back.
+MAX_PHH_HANDS = 10_000
+DEFAULT_DECISIONS = 300
+MAX_DECISIONS = 20_000
+MAX_PLAYERS = 16
+_DIFFERENCES_KEPT = 50
+
+
+def compare(
+    a: Entrant,
+    b: Entrant,
+    *,
+    hands: int | None = None,
+    seed: int = 0,
+    rules: Rules | None = None,
+    exact: bool = True,
+    aivat: bool = True,
+    decisions: int = DEFAULT_DECISIONS,
+    phh: str | os.PathLike[str] | None = None,
+    force: bool = False,
+    threads: int | None = None,
+    progress: bool = False,
+) -> Comparison:
+    """Play `a` against `b`. Built-in opponents and bots play the other's game, or else that of `rules`.
+
+    `exact` finds the result in the model, and the differences among the `decisions` most frequent decisions. `aivat`
+    narrows the real deck's interval. A match with a bot has neither. `phh` names a file for the first 10,000 hands.
+    """
+    options = _Options(hands, seed, exact, aivat, decisions, threads, progress)
+    players, names, game = _seat([a, b], rules)
+    if phh is None:
+        return _compare(players, names, game, options)
+    if game.start.stage:
+        raise BadugiError("a hand history holds whole hands, so a match in a spot cannot be written as PHH")
+    check_writable(Path(phh), force)
+    histories: list[str] = []
+    found = _compare(players, names, game, options, histories)
+    write_file(Path(phh), phhs_text(histories).encode(), force)
+    return found
+
+
+def cross_table(
+    strategies: Iterable[Entrant],
+    *,
+    hands: int | None = None,
+    seed: int = 0,
+    rules: Rules | None = None,
+    exact: bool = True,
+    aivat: bool = True,
+    decisions: int = DEFAULT_DECISIONS,
+    threads: int | None = None,
+    progress: bool = False,
+) -> CrossTable:
+    """`compare` every pair of 2 to 16 players."""
+    from tqdm import tqdm
+
+    if isinstance(strategies, str) or not isinstance(strategies, Iterable):
+        raise BadugiError(f"a cross table needs a list of strategies, not {strategies!r}")
+    entrants = list(strategies)
+    if not 2 <= len(entrants) <= MAX_PLAYERS:
+        raise BadugiError(f"a cross table needs 2 to {MAX_PLAYERS} strategies, not {len(entrants)}")
+    options = _Options(hands, seed, exact, aivat, decisions, threads, progress)
+    players, names, game = _seat(entrants, rules)
+    options.hands_for(players)
+    pairs = tqdm(list(combinations(range(len(players)), 2)), "pairs", leave=False, disable=not progress)
+    found = {(a, b): _compare([players[a], players[b]], [names[a], names[b]], game, options) for a, b in pairs}
+    return CrossTable(tuple(names), found)
+
+
+@dataclass(frozen=True)
+class _Options:
+    hands: int | None
+    seed: int
+    exact: bool
+    aivat: bool
+    decisions: int
+    threads: int | None
+    progress: bool
+
+    def __post_init__(self) -> None:
+        self.hands_for([])
+        thread_count(self.threads)
+        if not isinstance(self.decisions, int) or not 0 <= self.decisions <= MAX_DECISIONS:
+            raise BadugiError(f"decisions must be a whole number from 0 to {MAX_DECISIONS:,}, not {self.decisions!r}")
+
+    def hands_for(self, players: Sequence[Player]) -> int:
+        has_bot = any(isinstance(player, Bot) for player in players)
+        default, limit = (DEFAULT_BOT_HANDS, MAX_BOT_HANDS) if has_bot else (DEFAULT_HANDS, MAX_HANDS)
+        hands = default if self.hands is None else self.hands
+        check_sample(hands, self.seed, limit)
+        return hands
+
+
+def _compare(
+    players: Sequence[Player], names: Sequence[str], game: Policy, options: _Options, histories: list[str] | None = None
+) -> Comparison:
+    (a, b), hands, seed = players, options.hands_for(players), options.seed
+    if isinstance(a, Bot) or isinstance(b, Bot):
+        return _of_match(
+            _play_slowly(players, names, game, hands, seed, histories, options.progress), names, game, seed
+        )
+    match = play_match(a._policy, b._policy, hands, seed, options.threads, options.progress)
+    if histories is not None:
+        _play_slowly(players, names, game, min(hands, MAX_PHH_HANDS), seed, histories, options.progress)
+    found = _of_match(match, names, game, seed)
+    # Two players that never parted leave no variance to take away.
+    if options.aivat and match.estimate.ci95 > 0:
+        narrowed = aivat_match(a._policy, b._policy, hands, seed, options.threads, options.progress)
+        found = replace(found, real_deck=narrowed, used_aivat=True)
+    return _with_model(found, a, b, options) if options.exact else found
+
+
+def _of_match(match: MatchResult, names: Sequence[str], game: Policy, seed: int) -> Comparison:
+    return Comparison(
+        names=(names[0], names[1]),
+        seed=seed,
+        model_by_seat_mbb=None,
+        real_deck=match.estimate,
+        plain=match.estimate,
+        plain_by_seat=dict(zip(SEATS, match.by_seat, strict=True)),
+        used_aivat=False,
+        statistics=match.statistics,
+        differences=(),
+        decisions_examined=0,
+        cost_by_stage_mbb={},
+        _start=game.start,
+    )
+
+
+def _with_model(found: Comparison, a: Strategy, b: Strategy, options: _Options) -> Comparison:
+    by_seat = head_to_head(a._policy, b._policy, options.threads, options.progress)
+    found = replace(found, model_by_seat_mbb=dict(zip(SEATS, by_seat, strict=True)))
+    if a._policy is b._policy:
+        return found
+    # The winner's values are the better guide to what an action is worth.
+    reference, rival, costs, sign = (a, b, "B", 1) if sum(by_seat) >= 0 else (b, a, "A", -1)
+    gaps = find_gaps(reference._analyst, rival._policy, options.decisions, options.threads, options.progress)
+    return replace(
+        found,
+        differences=tuple(Difference.of(gap, costs) for gap in gaps.gaps[:_DIFFERENCES_KEPT]),
+        decisions_examined=gaps.n_decisions,
+        cost_by_stage_mbb={STAGES[stage]: sign * cost for stage, cost in gaps.cost_by_stage_mbb.items()},
+    )
+
+
+def _play_slowly(
+    players: Sequence[Player],
+    names: Sequence[str],
+    game: Policy,
+    hands: int,
+    seed: int,
+    histories: list[str] | None,
+    progress: bool,
+) -> MatchResult:
+    """Play through `Deal`, adding the first hands to `histories` if it is given."""
+    from tqdm import tqdm
+
+    seated = [
+        BotPlayer(player, name) if isinstance(player, Bot) else PolicyPlayer(player._policy)
+        for player, name in zip(players, names, strict=True)
+    ]
+
+    def deals() -> Iterator[Deal]:
+        played = play_hands(seated, game.start, game.ranges, hands, seed)
+        for number, deal in enumerate(tqdm(played, "hands", hands, leave=False, unit="hand", disable=not progress), 1):
+            if histories is not None and number <= MAX_PHH_HANDS:
+                histories.append(phh_text(deal, names if number % 2 else names[::-1], number))
+            yield deal
+
+    return tally_hands(game.start, deals())
+
+
+def _seat(entrants: Sequence[Entrant], rules: Rules | None) -> tuple[list[Player], list[str], Policy]:
+    """The players, a different name for each, and a policy that stands for the game they all play."""
+    opened = [_open(entrant) for entrant in entrants]
+    strategies = [player for player in opened if isinstance(player, Strategy)]
+    like = strategies[0] if strategies else opponent("always-call", rules=rules)
+    if strategies and rules is not None and (found := like.rules.differences(checked_rules(rules))):
+        raise BadugiError(f"{like.name} does not play by the rules given: {'; '.join(found)}")
+    for other in strategies[1:]:
+        check_same_game(like._policy, other._policy, f"{like.name} and {other.name}")
+    players = [opponent(player, like=like) if isinstance(player, str) else player for player in opened]
+    names = [str(player.name or type(player).__name__) for player in players]
+    names = [f"{name} ({place})" if names.count(name) > 1 else name for place, name in enumerate(names, 1)]
+    return players, names, like._policy
+
+
+def _open(entrant: Entrant) -> Player | str:
+    """A built-in opponent stays a name until the game is known."""
+    if isinstance(entrant, Strategy | Bot) or (isinstance(entrant, str) and entrant in OPPONENTS):
+        return entrant
+    if isinstance(entrant, type) and issubclass(entrant, Bot):
+        return make_bot(entrant)
+    if not isinstance(entrant, str | os.PathLike):
+        raise BadugiError(f"{entrant!r:.80} is not a strategy, a badugi.Bot, a file or a built-in opponent")
+    if entrant == "shipped":
+        return load()
+    text = os.fspath(entrant)
+    file, colon, class_name = text.rpartition(":")
+    if text.endswith(".py"):
+        return load_bot(Path(text))
+    if colon and file.endswith(".py"):
+        return load_bot(Path(file), class_name)
+    if not os.path.lexists(text):
+        raise BadugiError(
+            f"there is no file {text}; name a strategy file, file.py:Bot, shipped, {', '.join(OPPONENTS)}"
+        )
+    return load(text)

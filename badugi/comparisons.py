@@ -1,0 +1,211 @@
+"""The results of `compare` and `cross_table`."""
+
+import os
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from game.cards import RANKS
+from game.history_notation import STAGE_WORDS
+from game.public_state import DRAWS, PublicState
+from game.rules import SEATS
+from game.values import SIZE_NAMES, VALUE_SIZES, VALUE_TOPS
+from solver.evaluation.differences import Gap
+from solver.files import write_file
+from solver.real_deck.estimate import Estimate
+from solver.real_deck.statistics import Statistic
+
+_VERBS = {
+    **{action: f"{action}s" for action in ("fold", "check", "call", "bet", "raise")},
+    **dict(zip(DRAWS, ("stands pat", "draws one", "draws two", "draws three", "draws four"), strict=True)),
+}
+_PLURALS = {4: "badugis", 3: "tris", 2: "two-card hands", 1: "one-card hands"}
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Hands that A and B play differently at one decision, in the independent-deck model."""
+
+    history: str
+    player: str  # "oop" or "ip"
+    situation: str
+    hands: str  # as a range, such as "K..9 tri"
+    hands_text: str
+    frequency: float  # per hand of the match
+    a: dict[str, float]  # each action's share
+    b: dict[str, float]
+    costs: str  # "A" or "B"
+    cost_mbb: float  # negative where that player gains
+
+    @classmethod
+    def of(cls, gap: Gap, costs: str) -> "Difference":
+        state = gap.state
+        reference, rival = (
+            dict(zip(state.legal_actions, shares.tolist(), strict=True)) for shares in (gap.reference, gap.rival)
+        )
+        a, b = (reference, rival) if costs == "B" else (rival, reference)
+        hands, seat = _hands(gap.values), SEATS[state.player]
+        return cls(state.history, seat, _situation(state), *hands, gap.frequency, a, b, costs, gap.cost_mbb)
+
+    @property
+    def text(self) -> str:
+        """The whole difference in one sentence."""
+        more, less = (pick(self.a, key=lambda action: self.a[action] - self.b[action]) for pick in (max, min))
+        plays = f"A {_VERBS[more]} {self.a[more]:.0%}, B {_VERBS[less]} {self.b[less]:.0%}"
+        cost = f"{abs(self.cost_mbb):.{1 if abs(self.cost_mbb) >= 1 else 2}f} mbb/hand"
+        verb = "costs" if self.cost_mbb >= 0 else "gains"
+        return f"{self.situation}, with {self.hands_text}: {plays}; {verb} {self.costs} {cost}"
+
+    def __str__(self) -> str:
+        return self.text
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**asdict(self), "text": self.text}
+
+
+def signed(mbb: float) -> str:
+    """A win rate as it is printed.
+
+    >>> signed(1234.56), signed(-0.01)
+    ('+1,234.6', '+0.0')
+    """
+    return f"{mbb:+z,.1f}"
+
+
+def _hands(values: range) -> tuple[str, str]:
+    """A run of values as a range, and in words."""
+    size, best, worst = int(VALUE_SIZES[values[0]]), RANKS[VALUE_TOPS[values[0]]], RANKS[VALUE_TOPS[values[-1]]]
+    if best == worst:
+        return f"{best} {SIZE_NAMES[size]}", f"{best}-high {_PLURALS[size]}"
+    words = "all" if (best, worst) == (RANKS[size - 1], RANKS[-1]) else f"{best}- to {worst}-high"
+    return f"{worst}..{best} {SIZE_NAMES[size]}", f"{words} {_PLURALS[size]}"
+
+
+def _situation(state: PublicState) -> str:
+    seat = state.seat_name(state.player)
+    if not state.actions:
+        return f"{seat}, first decision"
+    parts = [seat, STAGE_WORDS[state.stage]]
+    if (count := state.last_draw(1 - state.player)) is not None and (state.stages[-1] or not state.is_draw):
+        parts.append(f"against a {count}-card draw" if count else "against a pat hand")
+    if state.stages[-1] and not state.is_draw:
+        facing = {0: "a check", 1: "a bet" if state.stage else "a limp", 2: "a raise"}
+        parts.append(f"facing {facing.get(state.level, f'a {state.level}-bet')}")
+    return f"{', '.join(parts)} ({state.history})"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A against B. Every win rate is A's, in mbb/hand. A bot has no tables, so it has no figures in the model."""
+
+    names: tuple[str, str]
+    seed: int
+    model_by_seat_mbb: dict[str, float] | None  # exact, with A in that seat
+    real_deck: Estimate  # with AIVAT where it was used, and otherwise the same as `plain`
+    plain: Estimate  # duplicate play alone
+    plain_by_seat: dict[str, Estimate]
+    used_aivat: bool
+    statistics: tuple[Statistic, ...] = field(repr=False)
+    differences: tuple[Difference, ...] = field(repr=False)  # the costliest first
+    decisions_examined: int
+    cost_by_stage_mbb: dict[str, float] = field(repr=False)  # what the decisions examined add to A's result
+    _start: PublicState = field(repr=False)
+
+    @property
+    def model_mbb(self) -> float | None:
+        """The exact result in the independent-deck model."""
+        return None if self.model_by_seat_mbb is None else sum(self.model_by_seat_mbb.values()) / 2
+
+    @property
+    def aivat_saving(self) -> float | None:
+        """How many times more hands plain duplicate play needs for the same interval."""
+        if not (self.used_aivat and self.plain.ci95 and self.real_deck.ci95):
+            return None
+        return (self.plain.ci95 / self.real_deck.ci95) ** 2
+
+    @property
+    def verdict(self) -> str:
+        if not self.real_deck.covers(0):
+            winner, loser = self.names if self.real_deck.mbb > 0 else self.names[::-1]
+            margin = f"{abs(self.real_deck.mbb):,.1f} ± {self.real_deck.ci95:.1f} mbb/hand"
+            return f"{winner} beats {loser} by {margin} on a real deck."
+        return f"{self.real_deck.hands:,} hands on a real deck do not separate {' from '.join(self.names)}."
+
+    @property
+    def seat_names(self) -> dict[str, str]:
+        return {name: self._start.seat_name(seat) for seat, name in enumerate(SEATS)}
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as ``badugi compare A B --json`` prints it."""
+        by_seat = {seat: estimate.to_dict() for seat, estimate in self.plain_by_seat.items()}
+        return {
+            "a": self.names[0],
+            "b": self.names[1],
+            "rules": asdict(self._start.rules),
+            "model_mbb": self.model_mbb,
+            "model_by_seat_mbb": self.model_by_seat_mbb,
+            "real_deck": {
+                **self.real_deck.to_dict(),
+                "seed": self.seed,
+                "method": "aivat" if self.used_aivat else "duplicate",
+                "aivat_saving": self.aivat_saving,
+                "plain": {**self.plain.to_dict(), "by_seat": by_seat},
+            },
+            "differences": [difference.to_dict() for difference in self.differences],
+            "decisions_examined": self.decisions_examined,
+            "cost_by_stage_mbb": self.cost_by_stage_mbb,
+            "statistics": [statistic.to_dict() for statistic in self.statistics],
+        }
+
+    def save_report(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write one self-contained HTML page. An existing file is replaced only with `force`."""
+        _save_report(CrossTable(self.names, {(0, 1): self}), path, force)
+
+
+@dataclass(frozen=True)
+class CrossTable:
+    """Every player against every other. In the matrices, ``[row][column]`` is what the row wins from the column."""
+
+    names: tuple[str, ...]
+    pairs: dict[tuple[int, int], Comparison] = field(repr=False)  # by (row, column), with the row first
+
+    @property
+    def model_mbb(self) -> list[list[float | None]]:
+        return self._matrix({pair: found.model_mbb for pair, found in self.pairs.items()})
+
+    @property
+    def real_deck(self) -> list[list[Estimate | None]]:
+        return self._matrix({pair: found.real_deck for pair, found in self.pairs.items()})
+
+    @property
+    def mean_mbb(self) -> list[Estimate]:
+        """Each player's mean real-deck result. The matches share their deals, so the intervals are added up whole."""
+        rows = [[cell for cell in row if cell] for row in self.real_deck]
+        return [
+            Estimate(sum(c.mbb for c in row) / len(row), sum(c.ci95 for c in row) / len(row), sum(c.hands for c in row))
+            for row in rows
+        ]
+
+    def _matrix(self, cells: dict[tuple[int, int], Any]) -> list[list[Any]]:
+        cells = cells | {(column, row): -cell for (row, column), cell in cells.items() if cell is not None}
+        return [[cells.get((row, column)) for column in range(len(self.names))] for row in range(len(self.names))]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as ``badugi compare A B C --json`` prints it."""
+        return {
+            "names": list(self.names),
+            "model_mbb": self.model_mbb,
+            "real_deck": [[cell and cell.to_dict() for cell in row] for row in self.real_deck],
+            "mean": [estimate.to_dict() for estimate in self.mean_mbb],
+            "pairs": [found.to_dict() for found in self.pairs.values()],
+        }
+
+    def save_report(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write one self-contained HTML page. An existing file is replaced only with `force`."""
+        _save_report(self, path, force)
+
+
+def _save_report(table: CrossTable, path: str | os.PathLike[str], force: bool) -> None:
+    from badugi.comparison_report import report_html
+
+    write_file(Path(path), report_html(table).encode(errors="replace"), force)
