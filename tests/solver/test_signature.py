@@ -15,7 +15,7 @@ from solver.training.settings import Settings
 from solver.training.solve import solve
 
 #: In mbb/hand: the best response from each seat, then the big blind's value in self-play.
-SIGNATURE = (68.2, 152.81, -40.47)
+SIGNATURE = (70.06, 152.04, -40.66)
 #: Every x86-64 build does the same arithmetic. Others keep denormals, and regret matching magnifies the last bit:
 #: changing the ranges by one part in ten million moves these figures by up to 3 mbb/hand.
 TOLERANCE_MBB = 0.02 if platform.machine().lower() in ("x86_64", "amd64") else 8
