@@ -137,7 +137,9 @@ def chart(strategy: Strategy, name: str, *, min_frequency: float = MIN_FREQUENCY
         raise BadugiError(f"there is no chart {quoted(name)}; choose {one_of(list(CHARTS))}")
     seat_names = {SEATS[seat]: start.seat_name(seat) for seat in (OOP, IP)}
     if key in ("open", "defend", "three-bet"):
-        return Chart(key, CHARTS[key], seat_names, tuple(_first_round_grids(strategy, key)))
+        rare = "The answer is for hands that raised. The weakest seldom do, so their cells count for little."
+        grids = tuple(_first_round_grids(strategy, key))
+        return Chart(key, CHARTS[key], seat_names, grids, notes=(rare,) if key == "three-bet" else ())
     if key != "last-round" and start.round == LAST_ROUND:
         raise BadugiError(f"{strategy.name} begins after the last draw, so it has no {key} chart")
     census = _census(strategy, min_frequency, key == "last-round", progress)
@@ -147,6 +149,7 @@ def chart(strategy: Strategy, name: str, *, min_frequency: float = MIN_FREQUENCY
             f" Lines rarer than 1 in {1 / min_frequency:,.0f} are left out ({census.left_out:.1%} of hands enter one)."
         )
     if key == "last-round":
+        notes.insert(0, "The hand named is the cut that fits the strategy best: bet, or call, with it or better.")
         order = sorted(census.last_round, key=lambda line: (line.kinds, LAST_ROUND_DECISIONS.index(line.actions)))
         thresholds = tuple(_threshold(line, census.last_round[line]) for line in order)
         grids = tuple(_last_round_grids(census, start))
@@ -187,7 +190,7 @@ def _first_round_grids(strategy: Strategy, name: str) -> Iterator[Grid]:
         raise BadugiError(f"{strategy.name} is a spot that begins after the first round, so it has no {name} chart")
     if start.rules.cap < (least_cap := {"open": 1, "defend": 2, "three-bet": 3}[name]):
         raise BadugiError(f"the {name} chart needs a cap of {least_cap} or more, and this game's is {start.rules.cap}")
-    decisions = {
+    decisions: dict[str, list[tuple[str, str, str | None]]] = {
         "open": [("", "first to act", None)],
         "defend": [("r", "facing a raise", None), ("c", "facing a limp", None)],
         "three-bet": [("r", "facing a raise", "raise"), ("rr", "facing a three-bet", None)],
@@ -331,7 +334,7 @@ def _situation_grid(
 
 
 def _by_top_card(size: int) -> _Labelled:
-    return {RANKS[top]: (size == VALUE_SIZES) & (top == VALUE_TOPS) for top in range(size - 1, len(RANKS))}
+    return {RANKS[top]: np.equal(VALUE_SIZES, size) & np.equal(VALUE_TOPS, top) for top in range(size - 1, len(RANKS))}
 
 
 def _short_name(start: PublicState, seat: int) -> str:

@@ -111,7 +111,7 @@ def _draw_range(axes: "Axes", player: "PlayerRange", names: list[str]) -> None:
     for action, share in player.total.frequencies.items():
         widths = shares * [group.frequencies[action] for group in player.groups]
         if share > 0:
-            label = f"{action_words(action)} {share:.0%}"
+            label = f"{action_words(action)}: {share:.0%}"
             axes.barh(rows, widths, left=left, color=ACTION_COLOURS[action], label=label)
         left += widths
     if player.total.frequencies:
@@ -142,7 +142,7 @@ def _draw_grid(axes: "Axes", grid: "Grid", with_key: bool) -> None:
         left = left + widths
     if grid.focus:
         shares = grid.frequencies[rows, columns, grid.actions.index(grid.focus)]
-        for row, column, share in zip(rows, columns, shares, strict=True):
+        for row, column, share in zip(rows.tolist(), columns.tolist(), shares, strict=True):
             if share >= 0.005:
                 axes.text(column, row, f"{100 * share:.0f}", ha="center", va="center", fontsize=8)
     for row, remark in enumerate(grid.remarks):

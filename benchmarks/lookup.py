@@ -117,7 +117,7 @@ def _late_results(strategy: badugi.Strategy, deals: int) -> dict[tuple[str, str]
         deal = Deal(strategy._policy.start, rng.sample(range(N_CARDS), N_CARDS))
         while not deal.is_over and deal.state.actions[: len(line)] == line[: len(deal.record)]:
             weights = chances(deal.state)[value_of(deal.hands[deal.player])].tolist()
-            deal.play(*rng.choices(deal.legal_actions, weights))
+            deal.play(rng.choices(deal.legal_actions, weights)[0])
         for decision in deal.record:
             if key := wanted.get((decision.state, decision.action)):
                 found[key].append(deal.payoffs[OOP] / strategy.rules.big_blind)

@@ -174,7 +174,7 @@ def _threshold_parts(shown: Chart) -> Iterator[RenderableType]:
                 arises = f"{bet.weight:.1%}" if bet.weight >= 0.0005 else "<0.1%"
                 table.add_row(" / ".join(draws) or "all", arises, *_rule(bet), *_rule(found.get((caller, "call"))))
         yield table
-    yield f"\nDraws are at the last draw, the {names[SEATS[0]]} first. The cut is the one that fits the strategy best."
+    yield f"\nDraws are at the last draw, the {names[SEATS[0]]} first."
     yield '"all" is how often the whole range does it; "below" is how often hands under the cut do, as with bluffs.'
 
 

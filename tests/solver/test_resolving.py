@@ -25,7 +25,7 @@ def gains(strategy, resolved, seat):
         (LAST_ROUND, 0, None, 0.01),
         (LAST_ROUND, 1, None, 0.01),
         (LAST_DRAW, 0, 300, 0.015),
-        ("rc/21/kbc/11", 1, 300, 0.03),
+        ("rc/21/kbc/11", 1, None, 0.03),
     ],
 )
 def test_no_hand_of_the_opponent_gains(small, history, iterations, error, seat):
