@@ -68,6 +68,7 @@ def _limits(round_index: int, opponent_kind: int) -> list[NDArray[np.int64]]:
 
 def _hands(terms: str) -> NDArray[np.bool_]:
     sizes = {"b": 4, "t": 3, "w": 2}
-    return np.logical_or.reduce(
-        [(sizes[size] == VALUE_SIZES) & (RANKS.index(top) >= VALUE_TOPS) for top, size in terms.split()]
-    )
+    hands = np.zeros(N_VALUES, bool)
+    for term in terms.split():
+        hands |= (sizes[term[1]] == VALUE_SIZES) & (RANKS.index(term[0]) >= VALUE_TOPS)
+    return hands
