@@ -1,0 +1,53 @@
+"""``badugi serve``: the study app."""
+
+import threading
+import webbrowser
+from contextlib import suppress
+
+import click
+
+from badugi.cli.common import SHIPPED, load_strategy, note, say
+from game.errors import BadugiError
+
+DEFAULT_PORT = 8432
+
+
+@click.command("serve", epilog="Example: badugi serve -s mine.badugi -s other.badugi --port 9000")
+@click.option(
+    "-s",
+    "--strategy",
+    "names",
+    metavar="FILE",
+    multiple=True,
+    help="A strategy to offer beside the shipped one. Repeat it for more; the app opens with the first.",
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    default=DEFAULT_PORT,
+    help=f"The port on 127.0.0.1: {DEFAULT_PORT} unless given, or 0 for any free one.",
+)
+@click.option("--no-browser", is_flag=True, help="Print the address, but do not open it.")
+def command(names: tuple[str, ...], port: int, no_browser: bool) -> None:
+    """Open the study app: explore a strategy, train against it, review your hands and compare strategies.
+
+    It works offline, and only this computer can reach it.
+    """
+    from badugi.web.app import create_app
+    from badugi.web.server import address_of, listen, make_server
+
+    strategies = [load_strategy(name) for name in dict.fromkeys(names or [SHIPPED])]
+    if names and SHIPPED not in names:
+        try:
+            strategies.append(load_strategy(SHIPPED))
+        except BadugiError as error:
+            note(f"Serving only the files named: {error}")
+    with listen(port) as listener:
+        server, address = make_server(create_app(strategies)), address_of(listener)
+        with suppress(KeyboardInterrupt):
+            say(f"The study app is at {address} (Ctrl+C stops it)")
+            if not no_browser:
+                # Some browsers do not return until they are closed.
+                threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            server.run([listener])

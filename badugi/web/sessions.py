@@ -1,0 +1,63 @@
+"""Training sessions, kept between requests."""
+
+import secrets
+import threading
+from dataclasses import dataclass, field
+from typing import Any
+
+from badugi.drills import DrillSession, available_drills
+from badugi.strategy import Strategy
+from badugi.web.recent import Recent
+from badugi.web.refusals import RefusedError, refused_as
+from badugi.web.views import state_after, state_view
+
+MAX_SESSIONS = 32
+
+
+@dataclass(frozen=True)
+class Session:
+    """A `DrillSession` that requests may share. Every method answers with the whole session."""
+
+    id: str
+    _strategy: Strategy
+    _about: dict[str, Any]
+    _drill: DrillSession
+    _lock: threading.RLock = field(default_factory=threading.RLock)
+
+    def view(self) -> dict[str, Any]:
+        with self._lock:
+            view = self._drill.to_dict()
+        state = state_after(self._strategy, view["table"]["history"])
+        return view | {
+            "id": self.id,
+            "strategy": self._about,
+            "drills": available_drills(self._strategy),
+            "state": state_view(state, self._strategy._policy.start),
+        }
+
+    def act(self, action: str, discard: str | None) -> dict[str, Any]:
+        with self._lock, refused_as("action"):
+            self._drill.act(action, discard=discard)
+            return self.view()
+
+    def deal(self) -> dict[str, Any]:
+        with self._lock:
+            self._drill.deal()
+            return self.view()
+
+
+class Sessions:
+    def __init__(self) -> None:
+        self._kept: Recent[Session] = Recent(MAX_SESSIONS)
+
+    def start(self, strategy: Strategy, about: dict[str, Any], seat: str, drill: str, seed: int | None) -> Session:
+        session = Session(
+            secrets.token_hex(8), strategy, about, DrillSession(strategy, seat=seat, drill=drill, seed=seed)
+        )
+        self._kept.put(session.id, session)
+        return session
+
+    def find(self, key: str) -> Session:
+        if session := self._kept.get(key):
+            return session
+        raise RefusedError("session", f"no such session; the latest {MAX_SESSIONS} are kept until the app stops", 404)

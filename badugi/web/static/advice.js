@@ -1,0 +1,90 @@
+// The advice for one hand: type or pick four cards, and see each action's frequency, value and discards.
+
+import { ApiError, lookUp, orError } from "./api.js";
+import { cardRow, picker } from "./cards.js";
+import { el, panel, table, textForm } from "./dom.js";
+import { actionTag } from "./grid.js";
+import { stat } from "./line.js";
+import { changed, go, params } from "./router.js";
+import { errorBox, fixed, groupName, mixWords, noteList, percent, t } from "./words.js";
+
+/** The cards of a hand that is still being picked, or null for any other text. */
+function partHand(text = "") {
+  return /^([A2-9TJQK][shdc]){0,3}$/.test(text) ? (text.match(/../g) ?? []) : null;
+}
+
+/** The advice, an `ApiError` if the hand cannot be read, or null while there is no whole hand. */
+export function fetchAdvice({ s, h, hand }) {
+  return partHand(hand) ? null : orError(lookUp("advice", { s, h, hand }));
+}
+
+export function valueName(value) {
+  return groupName({ ranks: value, size: value.length });
+}
+
+/** A row for each action: `{action, probability, ev_bb, discard}`. `taken` is the one that the user chose. */
+export function actionTable(actions, cards, taken) {
+  const best = Math.max(...actions.map(({ ev_bb }) => ev_bb));
+  const draws = actions.some(({ discard }) => discard);
+  const rows = actions.map(({ action, probability, ev_bb, discard }) =>
+    el(
+      probability >= 0.005 || action === taken ? "tr" : "tr.unplayed",
+      { "data-action": action },
+      el("th", { scope: "row" }, actionTag(action), action === taken && el("span.badge", t("you"))),
+      draws && el("td", cardRow(cards, discard, "tiny")),
+      el(
+        "td.chance",
+        el("span.meter", el(`span.paint.${action}`, { style: { width: `${100 * probability}%` } })),
+        percent(probability, 0),
+      ),
+      el(ev_bb === best ? "td.best" : "td", fixed(ev_bb)),
+    ),
+  );
+  return table("actions", [t("action"), ...(draws ? [t("discards")] : []), t("frequency"), t("valueBb")], rows);
+}
+
+function answer(advice) {
+  if (advice instanceof ApiError) return errorBox(advice);
+  if (!advice.actions) return el(".held-hand", cardRow(advice.cards, [], "large"));
+  const likeliest = advice.actions.reduce((a, b) => (b.probability > a.probability ? b : a));
+  return [
+    el(
+      ".held-hand",
+      cardRow(advice.cards, likeliest.discard, "large"),
+      el("div", el("h3", valueName(advice.value)), stat(t("mode.equity"), percent(advice.equity))),
+    ),
+    actionTable(advice.actions, advice.cards),
+    noteList(advice.notes.filter(({ code }) => code === "absent_hand")),
+  ];
+}
+
+/** On a narrow screen the advice lies far below; this sums it up, and leads there. */
+export function adviceJump(advice) {
+  const onclick = () => document.querySelector(".advice").scrollIntoView();
+  const { actions, cards } = advice ?? {};
+  const mix =
+    actions &&
+    mixWords(
+      actions.map(({ action }) => action),
+      actions.map(({ probability }) => probability),
+    );
+  return el("button.button.jump", { onclick }, actions ? [cardRow(cards, [], "tiny"), mix] : t("hand.pick"));
+}
+
+export function advicePanel(text, advice) {
+  const picked = partHand(text) ?? advice.cards?.filter((name) => name.length === 2) ?? [];
+  const toggle = (name) => {
+    // A quick second click may come before the first is drawn, so the address has the last word.
+    const now = partHand(params().hand) ?? (params().hand === text ? picked : []);
+    const cards = now.includes(name) ? now.filter((other) => other !== name) : [...(now.length < 4 ? now : []), name];
+    go(changed({ hand: cards.join("") }), { replace: true });
+  };
+  return panel(
+    "advice",
+    t("hand"),
+    text && el("a.quiet", { href: changed({ hand: null }) }, t("clear")),
+    textForm("hand", t("hand.type"), text, t("hand.example"), t("go"), (hand) => go(changed({ hand }))),
+    picker(picked, toggle),
+    advice ? answer(advice) : el("p.hint", t("hand.hint")),
+  );
+}

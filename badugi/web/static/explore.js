@@ -1,0 +1,207 @@
+// Explore: walk the tree, and see how the whole range plays at each decision.
+
+import { adviceJump, advicePanel, fetchAdvice } from "./advice.js";
+import { lookUp } from "./api.js";
+import { announce, el, panel, select, table } from "./dom.js";
+import { actionTag, heatLegend, mixBar, rangeGrid } from "./grid.js";
+import { CELLS, EVERYTHING, ROWS, SINGLES, VALUES, findGroup, meanOf, mixOf, shareOf, summarise } from "./hands.js";
+import { actionTiles, handOver, headline, lineBar, stat } from "./line.js";
+import { changed, go, link } from "./router.js";
+import { fixed, groupName, mixWords, noteList, percent, seatName, situation, strategyName, t } from "./words.js";
+
+const MODES = ["strategy", "value", "equity"];
+let lastOpened;
+
+function equityLook(equity, range) {
+  return (group) => {
+    const mean = meanOf(equity, range, group);
+    return { level: mean, figure: (100 * mean).toFixed(0), words: `${t("mode.equity")} ${percent(mean)}` };
+  };
+}
+
+/** How a mode paints a group of hands, and the legend that explains it. */
+function painter(node, mode) {
+  const { actions } = node.state;
+  if (mode === "equity") return [equityLook(node.equity, node.range), heatLegend("0%", "100%")];
+  if (mode === "value") {
+    const valueOf = (group) => meanOf(node.value_bb, node.range, group);
+    const values = CELLS.filter((cell) => shareOf(node.range, cell) > 0).map(valueOf);
+    const [low, high] = [Math.min(0, ...values), Math.max(0.01, ...values)];
+    const look = (group) => {
+      const value = valueOf(group);
+      const figure = fixed(value, Math.abs(value) < 9.95 ? 1 : 0);
+      return { level: (value - low) / (high - low), figure, words: `${t("mode.value")} ${fixed(value)} bb` };
+    };
+    return [look, heatLegend(fixed(low, 1), `${fixed(high, 1)} bb`)];
+  }
+  const look = (group) => {
+    const mix = mixOf(node, group);
+    return { actions, mix, words: mixWords(actions, mix) };
+  };
+  return [look, null];
+}
+
+function toolbar(mode, sized, legend) {
+  const modes = MODES.map((name) =>
+    el(
+      "a",
+      {
+        href: changed({ mode: name === MODES[0] ? null : name }),
+        "aria-current": name === mode,
+        "data-key": `mode-${name}`,
+      },
+      t(`mode.${name}`),
+    ),
+  );
+  const onchange = () => go(changed({ flat: sized ? 1 : null }));
+  const sizing = el(
+    "label.tick",
+    el("input", { type: "checkbox", checked: sized, "data-key": "sized", onchange }),
+    t("sized"),
+  );
+  return el(".toolbar", el(".segments", { role: "group", "aria-label": t("modes") }, modes), legend, sizing);
+}
+
+function opponentPanel(node, mode, sized) {
+  const range = node.opponent_range;
+  const look = mode === "equity" ? equityLook(node.opponent_equity, range) : () => ({});
+  return panel(
+    "opponent",
+    t("opponentRange", { seat: seatName(node.state, 1 - node.state.player) }),
+    el("span.quiet", `${t("mode.equity")} ${percent(meanOf(node.opponent_equity, range, EVERYTHING))}`),
+    rangeGrid({
+      key: "opponent",
+      range,
+      look,
+      sized: sized || mode !== "equity",
+      linked: false,
+      hint: t(mode === "equity" ? "opponent.hint.equity" : "opponent.hint"),
+    }),
+  );
+}
+
+/** With nothing open: the range by top card. */
+function ladder(node) {
+  const rungs = (size) =>
+    ROWS.filter((row) => row.size === size).map((row) => {
+      const [share, mix] = [shareOf(node.range, row), mixOf(node, row)];
+      return el(
+        share ? "a.rung" : "a.rung.unplayed",
+        { href: changed({ open: row.id }), tabindex: -1 },
+        el("span", groupName(row)),
+        share ? mixBar(node.state.actions, mix) : el("span.mix"),
+        el("span", share ? percent(share) : "–"),
+      );
+    });
+  return panel(
+    "details",
+    t("byTopCard"),
+    el("span.quiet", t("byTopCard.hint")),
+    el(
+      ".ladder",
+      [4, 3, 2].map((size) => el("div", rungs(size))),
+    ),
+  );
+}
+
+function valueTable(node, group, held) {
+  const { actions } = node.state;
+  const rows = group.values.map((value) => {
+    const { share, mix, equity } = summarise(node, SINGLES[value]);
+    const best = Math.max(...node.ev_bb.map((values) => values[value]));
+    const name = el("a", { href: changed({ hand: SINGLES[value].id }), "data-key": `value-${value}` }, VALUES[value]);
+    const figures = node.ev_bb.map((values, index) =>
+      el(
+        "td",
+        el(
+          "span.pair",
+          el("span", percent(mix[index], 0)),
+          el(values[value] === best ? "span.best" : "span.quiet", fixed(values[value])),
+        ),
+      ),
+    );
+    return el(
+      `tr${share ? "" : ".unplayed"}${value === held ? ".chosen" : ""}`,
+      el("th", { scope: "row" }, name),
+      el("td.wide", mixBar(actions, mix)),
+      el("td", share ? percent(share, 2) : "–"),
+      figures,
+      el("td", percent(equity)),
+    );
+  });
+  return panel(
+    "details",
+    groupName(group),
+    [
+      el("span.quiet", t("values.hint")),
+      el("a.quiet", { href: changed({ open: null }), "aria-keyshortcuts": "Escape" }, t("close")),
+    ],
+    table("values", [t("hand"), t("mode.strategy"), t("share"), ...actions.map(actionTag), t("mode.equity")], rows),
+  );
+}
+
+/** Bring the details into view when a group has just been opened, since they may lie below the fold. */
+export function revealed(details, group) {
+  const onThisPage = document.querySelector(".panel.details");
+  if (group && onThisPage && group.id !== lastOpened) details.querySelector("tbody tr").dataset.reveal = "";
+  lastOpened = group?.id;
+  return details;
+}
+
+export function strategyOptions(strategies, ...others) {
+  const all = [...strategies, ...others.filter((other) => !strategies.some(({ key }) => key === other.key))];
+  return all.map((strategy) => [strategy.key, strategyName(strategy)]);
+}
+
+export function footnote(...strategies) {
+  const accuracy = strategies
+    .filter(({ exploitability_mbb }) => exploitability_mbb !== null)
+    .map((strategy) => t("accuracy", { name: strategyName(strategy), mbb: fixed(strategy.exploitability_mbb, 1) }));
+  return el("p.footnote", [t("model"), ...accuracy].join(" "));
+}
+
+export async function render(given, setup) {
+  const { s, h, hand, flat } = given;
+  const [node, advice] = await Promise.all([lookUp("node", { s, h }), fetchAdvice(given)]);
+  const { state, strategy } = node;
+  const choose = (key) => go(link("explore", { s: key }));
+  const bar = lineBar(
+    state,
+    select("strategy", t("strategy"), strategyOptions(setup.strategies, strategy), strategy.key, choose),
+  );
+  announce(situation(state));
+  if (state.is_over) return el(".stack", bar, handOver(state));
+
+  const mode = MODES.includes(given.mode) ? given.mode : MODES[0];
+  const [look, legend] = painter(node, mode);
+  const [chosen, held] = [findGroup(given.open), VALUES.indexOf(advice?.value)];
+  const whole = summarise(node, EVERYTHING);
+  const main = el(
+    "section.panel.acting",
+    headline(state, stat(t("mode.value"), `${fixed(whole.value)} bb`), stat(t("mode.equity"), percent(whole.equity))),
+    noteList(node.notes, node),
+    actionTiles(state, [whole.mix], (next) => lookUp("node", { s, h: next })),
+    adviceJump(advice),
+    toolbar(mode, !flat, legend),
+    rangeGrid({
+      key: "own",
+      range: node.range,
+      look,
+      sized: !flat,
+      chosen,
+      held,
+      hint: t(mode === "strategy" ? "grid.hint" : "grid.hint.figures"),
+    }),
+  );
+  const details = revealed(chosen ? valueTable(node, chosen, held) : ladder(node), chosen);
+  return el(
+    ".stack",
+    bar,
+    el(
+      ".columns.explorer",
+      el(".stack", main, details),
+      el(".stack", opponentPanel(node, mode, !flat), advicePanel(hand, advice)),
+    ),
+    footnote(strategy),
+  );
+}

@@ -1,0 +1,212 @@
+// Review: upload hand histories, follow the solves that they need, and read the grades, costliest first.
+
+import { ApiError, get, orError, post } from "./api.js";
+import { announce, el, panel } from "./dom.js";
+import { explorerLink, gradeDetails, lossFigure, scoreBoard, stageName, takenCards, verdictTag } from "./grades.js";
+import { actionTag, mixBar } from "./grid.js";
+import { stat } from "./line.js";
+import { changed, currentPage, go, link, redraw } from "./router.js";
+import { bb, errorBox, fixed, mixWords, percent, t, translated } from "./words.js";
+
+const POLL_MILLISECONDS = 500;
+
+async function upload(files, hero, limits) {
+  const bytes = files.reduce((sum, file) => sum + file.size, 0);
+  if (bytes > limits.upload_bytes || files.length > limits.files) return new ApiError("too_large", limitWords(limits));
+  const listed = files.flatMap((file) => [
+    ["name", file.name],
+    ["size", file.size],
+  ]);
+  return orError(post(`reviews?${new URLSearchParams([...listed, ["hero", hero]])}`, {}, new Blob(files)));
+}
+
+function limitWords({ upload_bytes, files }) {
+  return t("upload.limits", { megabytes: upload_bytes / 1e6, files });
+}
+
+function uploadPanel(limits) {
+  const status = el(".upload-status");
+  const hero = el("input", { name: "hero", maxlength: 100, autocomplete: "off", placeholder: t("upload.hero.hint") });
+  const pasted = el("textarea", { rows: 5, spellcheck: "false", placeholder: "PokerStars Hand #…" });
+  async function send(files) {
+    if (!files.length) return;
+    status.replaceChildren(el("progress", { "aria-label": t("progress.reading") }));
+    const job = await upload(files, hero.value.trim(), limits);
+    chooser.value = "";
+    if (job instanceof ApiError) status.replaceChildren(errorBox(job));
+    else go(link("review", { job: job.id }));
+  }
+  const chooser = el("input.unseen", { type: "file", multiple: true, onchange: () => send([...chooser.files]) });
+  const ondrop = (event) => {
+    event.preventDefault();
+    send([...event.dataTransfer.files]);
+  };
+  return panel(
+    "upload",
+    t("upload"),
+    null,
+    el("p.hint", t("upload.about")),
+    el(
+      "label.drop",
+      { ondragover: (event) => event.preventDefault(), ondrop },
+      chooser,
+      el("strong", t("upload.drop")),
+      el("span.quiet", limitWords(limits)),
+    ),
+    status,
+    el("label.field", el("span", t("upload.paste")), pasted),
+    el(
+      ".choosers",
+      el("label.field.grow", el("span", t("upload.hero")), hero),
+      el("button.button", { onclick: () => send([new File([pasted.value], t("upload.pasted"))]) }, t("upload.grade")),
+    ),
+  );
+}
+
+function recentPanel(reviews) {
+  const items = reviews.map(({ id, files, status }) =>
+    el(
+      "li",
+      el(
+        "a",
+        { href: link("review", { job: id }) },
+        el("span.taken", files.join(", ")),
+        el("span.quiet", t(`status.${status}`)),
+      ),
+    ),
+  );
+  return items.length > 0 && panel("mistakes", t("recent"), null, el("ol", items));
+}
+
+/** Follows a running job in place, so that the stop button keeps the focus, and redraws the page when it ends. */
+function progressPanel(job) {
+  const [words, bar] = [el("p"), el("progress", { max: 1, "aria-label": t("status.running") })];
+  function show({ progress, stopping }) {
+    const phase = stopping ? "stopping" : (progress?.phase ?? "reading");
+    words.textContent = t(`progress.${phase}`, progress ?? {});
+    if (phase === "solving" && progress.iterations) bar.value = progress.iteration / progress.iterations;
+    else if (phase === "grading" && progress.hands) bar.value = progress.hands_done / progress.hands;
+    else bar.removeAttribute("value");
+  }
+  async function poll() {
+    if (!bar.isConnected) return;
+    const now = await orError(get(`reviews/${job.id}`));
+    if (now.status !== "running") return currentPage() === "review" && redraw();
+    show(now);
+    setTimeout(poll, POLL_MILLISECONDS);
+  }
+  show(job);
+  setTimeout(poll, POLL_MILLISECONDS);
+  const stop = el("button.button", { onclick: () => orError(post(`reviews/${job.id}/stop`)) }, t("stop"));
+  return panel("progress", job.files.join(", "), stop, words, bar, el("p.hint", t("progress.hint")));
+}
+
+function decisionRow(grade, games) {
+  const actions = grade.actions.map(({ action }) => action);
+  const mix = grade.actions.map(({ probability }) => probability);
+  const [mine, theirs] = (grade.player === "oop" ? ["oop", "ip"] : ["ip", "oop"]).map((seat) =>
+    grade.positions[seat].toUpperCase(),
+  );
+  const players = t("against", { hero: `${grade.hero} (${mine})`, opponent: `${grade.opponent} (${theirs})` });
+  const game = games.findIndex(({ id }) => id === grade.game);
+  const basis = t(games[game].kind === "spot" ? "basis.spot" : "basis.whole", { number: game + 1 });
+  return el(
+    "details.graded.decision",
+    el(
+      "summary",
+      el(".cost", verdictTag(grade), lossFigure(grade)),
+      takenCards(grade),
+      el(
+        ".where",
+        el("span", stageName(grade), " ", el("code", grade.history)),
+        el("small", `#${grade.hand_id} · ${players}`),
+      ),
+      el(".did", el("small", t("you")), actionTag(grade.action)),
+      el(".advised", el("small", t("advised", { mix: mixWords(actions, mix) })), mixBar(actions, mix)),
+    ),
+    gradeDetails(grade, grade.game),
+    el("p.hint", `${grade.file} · ${basis}`),
+  );
+}
+
+function decisionsPanel({ decisions, games, page, pages }) {
+  const turn = (to, words) =>
+    to >= 1 && to <= pages && el("a.button", { href: changed({ page: to }), onclick: () => scrollTo(0, 0) }, t(words));
+  const pager =
+    pages > 1 &&
+    el(".pager", turn(page - 1, "previous"), el("span.quiet", `${page} / ${pages}`), turn(page + 1, "next"));
+  const rows = decisions.map((grade) => {
+    const open = el(
+      "a.more",
+      { href: explorerLink(grade, grade.game), "aria-label": t("openInExplorer") },
+      t("page.explore"),
+    );
+    return el(".reviewed", decisionRow(grade, games), open);
+  });
+  return panel("decisions", t("decisions"), null, rows.length ? rows : el("p.hint", t("decisions.none")), pager);
+}
+
+function gamesPanel({ games }) {
+  const items = games.map((game, index) => {
+    const kind = game.kind === "spot" ? "game.spot" : game.blind_vs_blind ? "game.blinds" : "game.headsUp";
+    const accuracy = game.exploitability_mbb !== null && t("game.accuracy", { mbb: fixed(game.exploitability_mbb, 1) });
+    const facts = [t(`source.${game.source}`, game), t("game.hands", game), accuracy].filter(Boolean).join(" · ");
+    const ranges = Object.entries(game.ranges ?? {}).map(([seat, { name, text, share }]) =>
+      el(
+        "details",
+        el("summary", `${seat.toUpperCase()} `, el("code", name), ` ${percent(share)}`),
+        el("p.hint", text),
+      ),
+    );
+    const title = t(kind, { cap: game.cap, pot: bb(game.pot_bb) });
+    return el(
+      "li",
+      el("a", { href: link("explore", { s: game.id }) }, `${index + 1}. ${title}`),
+      el("small", facts),
+      ranges,
+    );
+  });
+  const rests = games.some(({ kind }) => kind === "spot") && el("ul.notes", el("li", t("games.ranges")));
+  return items.length > 0 && panel("games", t("games"), null, rests, el("ol", items));
+}
+
+function skippedPanel({ skipped, counts }) {
+  const groups = Object.entries(counts.skipped_by_code)
+    .sort((a, b) => b[1] - a[1])
+    .map(([code, count]) => {
+      const hands = skipped[code].map(({ id, reason }) =>
+        el("li", `#${id} `, el("span.quiet", { lang: "en" }, reason)),
+      );
+      const more = count > hands.length && el("li.quiet", t("andMore", { count: count - hands.length }));
+      const summary = el("summary", el("span.taken", translated(`skip.${code}`, code)), el("strong", String(count)));
+      return el("details.graded", summary, el("ul", hands, more));
+    });
+  return groups.length > 0 && panel("skipped", t("skipped"), null, groups);
+}
+
+function result(job) {
+  const { counts, score, warnings } = job;
+  announce(t("status.done"));
+  const warned = warnings.map(({ code, text }) =>
+    el("li", translated(`warning.${code}`, ""), " ", el("span", { lang: "en" }, text)),
+  );
+  const summary = panel(
+    "summary",
+    job.files.join(", "),
+    el("a.button", { href: link("review") }, t("anotherReview")),
+    scoreBoard(
+      score,
+      ["hands", "graded", "skipped"].map((name) => stat(t(`count.${name}`), String(counts[name]))),
+    ),
+    warned.length > 0 && el("ul.notes", warned),
+  );
+  const columns = el(".columns", decisionsPanel(job), el(".stack", gamesPanel(job), skippedPanel(job)));
+  return el(".stack", summary, columns, el("p.footnote", t("model")));
+}
+
+export async function render({ job: id, page }, setup) {
+  if (!id) return el(".stack.narrow", uploadPanel(setup.limits), recentPanel((await get("reviews")).reviews));
+  const job = await get(`reviews/${encodeURIComponent(id)}`, { page });
+  if (job.status === "failed") throw new ApiError("file", job.error);
+  return job.status === "running" ? el(".stack.narrow", progressPanel(job)) : result(job);
+}

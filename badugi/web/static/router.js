@@ -1,0 +1,33 @@
+// The address is the whole state of a view: pages read their parameters from it and change it to move.
+
+import { address } from "./api.js";
+
+export const PAGES = ["explore", "train", "review", "compare"];
+
+export function currentPage() {
+  return PAGES.find((page) => location.pathname === `/${page}`) ?? PAGES[0];
+}
+
+export function params() {
+  return Object.fromEntries(new URLSearchParams(location.search));
+}
+
+/** The address of another page. */
+export function link(page, given = {}) {
+  return address(`/${page}`, { ...given, lang: params().lang });
+}
+
+/** The address of this view with some parameters changed; null drops one. */
+export function changed(changes) {
+  return address(`/${currentPage()}`, { ...params(), ...changes });
+}
+
+export function redraw() {
+  dispatchEvent(new Event("redraw"));
+}
+
+export function go(url, { replace = false } = {}) {
+  const same = new URL(url, location).href === location.href;
+  history[replace || same ? "replaceState" : "pushState"](null, "", url);
+  redraw();
+}

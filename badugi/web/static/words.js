@@ -1,0 +1,137 @@
+// Everything that is said to the user, in their language.
+
+import { el } from "./dom.js";
+import english from "./en.js";
+import japanese from "./ja.js";
+
+const LANGUAGES = { en: english, ja: japanese };
+let language = "en";
+
+/** Use the language that the address asks for, else the one last used, else the browser's. */
+export function chooseLanguage(asked) {
+  let kept = null;
+  try {
+    if (Object.hasOwn(LANGUAGES, asked)) localStorage.setItem("language", asked);
+    kept = localStorage.getItem("language");
+  } catch {
+    // Storage may be switched off; the address still carries the choice.
+  }
+  language = [asked, kept, navigator.language.slice(0, 2), "en"].find((code) => Object.hasOwn(LANGUAGES, code));
+  document.documentElement.lang = language;
+  return language;
+}
+
+export function has(key) {
+  return Object.hasOwn(LANGUAGES[language], key);
+}
+
+export function t(key, fields = {}) {
+  return (LANGUAGES[language][key] ?? key).replace(/\{(\w+)\}/g, (_, name) => fields[name]);
+}
+
+/** The translation of a stable code, or else the server's English for it. */
+export function translated(key, fallback, fields) {
+  return has(key) ? t(key, fields) : fallback;
+}
+
+export function percent(share, digits = 1) {
+  const smallest = 10 ** -digits;
+  return share > 0 && share * 100 < smallest / 2
+    ? `<${smallest.toFixed(digits)}%`
+    : `${(share * 100).toFixed(digits)}%`;
+}
+
+export function fixed(number, digits = 2) {
+  return number
+    .toFixed(digits)
+    .replace(/^-(?=[0.]+$)/, "")
+    .replace("-", "−");
+}
+
+export function signed(number, digits = 2) {
+  return (Number(number.toFixed(digits)) > 0 ? "+" : "") + fixed(number, digits);
+}
+
+export function bb(amount) {
+  return `${Number(amount.toFixed(2))} bb`;
+}
+
+export function actionName(action) {
+  return t(`action.${action}`);
+}
+
+export function mixWords(actions, mix) {
+  const played = actions.map((action, index) => [action, mix[index]]).filter(([, share]) => share >= 0.005);
+  return played.map(([action, share]) => `${actionName(action)} ${percent(share, 0)}`).join(" · ");
+}
+
+export function groupName({ ranks, size }) {
+  return t(`group.${size}`, { ranks });
+}
+
+export function seatName(state, seat) {
+  return t(`seat.${state.seats[seat]}`);
+}
+
+export function strategyName({ key, name, cap, is_spot, reviewed }) {
+  if (reviewed) return t("strategy.reviewed", { name });
+  return t(is_spot ? "strategy.spot" : "strategy.whole", { name: translated(`strategy.is.${name}`, key), cap });
+}
+
+function facing(state) {
+  const price = bb(state.to_call_bb);
+  if (state.is_draw) return "";
+  if (state.steps.at(-1)?.stage !== state.stage)
+    return t(state.to_call_bb ? "facing.blind" : "facing.first", { price });
+  if (!state.to_call_bb) return t(state.stage ? "facing.check" : "facing.limp");
+  const wager = t(["wager.bet", "wager.raise"][state.level - 1] ?? "wager.more", { level: state.level });
+  return t(state.level === state.cap ? "facing.cap" : "facing.wager", { wager, price });
+}
+
+/** Where the hand stands, in one line. */
+export function situation(state) {
+  if (state.folder !== null) return t("over.fold", { seat: seatName(state, state.folder) });
+  if (state.is_over) return t("over.showdown");
+  const drawn = (state.draws.at(-1) ?? [])
+    .map((count, seat) => t(count ? "drew" : "stoodPat", { seat: seatName(state, seat), count }))
+    .join(t("comma"));
+  const earlier = drawn && state.is_draw && state.player === 0;
+  return [t(`stage.${state.stage}`), earlier ? t("drawBefore", { drawn }) : drawn, facing(state)]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** Notes on how an answer was reached. `node` supplies the figures that their translations quote. */
+export function noteList(notes, node) {
+  const misread = [...(node?.read_as ?? [])];
+  const items = notes.map(({ code, text }) => {
+    if (code === "off_menu" && misread.length) {
+      const [draw, seat, count, read] = misread.shift();
+      return translated("note.off_menu.counts", text, {
+        draw: draw + 1,
+        seat: seatName(node.state, seat),
+        count,
+        read,
+      });
+    }
+    if (code === "rare_line" && node) {
+      return translated("note.rare_line.odds", text, {
+        hands: Math.round(1 / node.line_frequency).toLocaleString("en"),
+      });
+    }
+    return translated(`note.${code}`, text);
+  });
+  return (
+    items.length > 0 &&
+    el(
+      "ul.notes",
+      items.map((item) => el("li", item)),
+    )
+  );
+}
+
+/** A heading in the user's language, over the server's account of the cause. */
+export function errorBox(error) {
+  const heading = translated(`error.${error.code}`, t("error.failed"));
+  return el(".error", { role: "alert" }, el("strong", heading), el("span", { lang: "en" }, error.message));
+}

@@ -1,0 +1,54 @@
+"""Reads uploaded files. The body is their bytes end to end; the query gives each one's `name` and `size`."""
+
+import re
+from itertools import accumulate, count, pairwise
+
+from starlette.requests import ClientDisconnect, Request
+
+from badugi.web.refusals import RefusedError
+from game.histories import MAX_HISTORY_BYTES
+from game.typed_text import quoted
+
+MAX_UPLOAD_BYTES = MAX_HISTORY_BYTES
+MAX_FILES = 50
+_NAME_CHARACTERS = 100
+
+
+def whole_number(text: str, what: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,18}", text):
+        raise RefusedError("request", f"{what} must be a whole number of at most 18 digits, not {quoted(text)}")
+    return int(text)
+
+
+async def read_files(request: Request) -> dict[str, bytes]:
+    """The files by name. A name is a label and nothing more. One file needs neither name nor size."""
+    names = request.query_params.getlist("name") or ["upload"]
+    sizes = [whole_number(size, "a file's size") for size in request.query_params.getlist("size")]
+    if len(names) > MAX_FILES:
+        raise RefusedError("too_large", f"an upload may hold at most {MAX_FILES} files", 413)
+    body = await _read_body(request)
+    sizes = sizes or [len(body)]
+    if len(sizes) != len(names) or sum(sizes) != len(body):
+        raise RefusedError("request", "give a name and a size for each file, with the sizes adding up to the body")
+    files: dict[str, bytes] = {}
+    for name, (start, end) in zip(names, pairwise(accumulate(sizes, initial=0)), strict=True):
+        labels = (name[:_NAME_CHARACTERS] + (f" ({number})" if number > 1 else "") for number in count(1))
+        files[next(label for label in labels if label not in files)] = body[start:end]
+    return files
+
+
+async def _read_body(request: Request) -> bytes:
+    too_large = RefusedError("too_large", f"an upload may be at most {MAX_UPLOAD_BYTES // 10**6} MB; split it", 413)
+    if whole_number(request.headers.get("content-length", "0"), "Content-Length") > MAX_UPLOAD_BYTES:
+        raise too_large
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_UPLOAD_BYTES:
+                raise too_large
+    except ClientDisconnect as error:
+        raise RefusedError("request", "the upload was cut short") from error
+    if not body:
+        raise RefusedError("file", "the upload is empty")
+    return bytes(body)

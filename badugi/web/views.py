@@ -1,0 +1,116 @@
+"""States, tables and advice as the pages read them. Words are left to the pages, which have two languages."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from badugi.strategy import Strategy
+from badugi.web.refusals import RefusedError, refused_as
+from game.cards import card_names
+from game.hand_notation import parse_hand
+from game.history_notation import parse_history
+from game.public_state import PublicState
+from game.rules import STAGES
+
+_DECIMALS = 4
+_GAME = "independent-deck model"
+
+
+def state_after(strategy: Strategy, history: str) -> PublicState:
+    with refused_as("history"):
+        return parse_history(history, strategy._policy.start)
+
+
+def state_view(state: PublicState, start: PublicState) -> dict[str, Any]:
+    """Where a hand stands, the steps that led there from `start`, and where each action leads."""
+    steps, before = [], start
+    for action in state.actions:
+        steps.append({"history": before.history, "stage": before.stage, "seat": before.player, "action": action})
+        before = before.play(action)
+    big_blind = state.rules.big_blind
+    return {
+        "history": state.history,
+        "steps": steps,
+        "stage": state.stage,
+        "is_draw": state.is_draw,
+        "is_over": state.is_over,
+        "folder": state.folder,
+        "player": state.player,
+        "seats": ("oop", "ip") if start.stage else ("sb", "bb") if state.rules.blind_vs_blind else ("bb", "btn"),
+        "pot_bb": state.pot / big_blind,
+        "to_call_bb": state.to_call / big_blind,
+        "level": state.level,
+        "cap": state.rules.cap,
+        "draws": state.draws,
+        "actions": state.legal_actions,
+        "next": [state.play(action).history for action in state.legal_actions],
+    }
+
+
+def node_view(strategy: Strategy, history: str) -> dict[str, Any]:
+    """The table after `history`, a list of 1,092 for each action. Only the state, if the hand is over there."""
+    state = state_after(strategy, history)
+    view: dict[str, Any] = {"state": state_view(state, strategy._policy.start)}
+    if state.is_over:
+        return view
+    table = strategy.table(state.history)
+    return view | {
+        "probabilities": _rounded(table.probabilities.T),
+        "ev_bb": _rounded(table.ev_bb.T),
+        "value_bb": _rounded((table.probabilities * table.ev_bb).sum(axis=1)),
+        "equity": _rounded(table.equity),
+        "opponent_equity": _rounded(strategy._analyst.equity(state, 1 - state.player)),
+        # Not rounded: a rare hand must not turn into an absent one.
+        "range": table.range.tolist(),
+        "opponent_range": table.opponent_range.tolist(),
+        "line_frequency": table.line_frequency,
+        "read_as": strategy._policy.position(state).read_as,
+        "notes": [vars(note) for note in table.notes],
+        "game": _GAME,
+    }
+
+
+def advice_view(strategy: Strategy, history: str, text: str) -> dict[str, Any]:
+    """`Advice.to_dict` with the cards and the notes' codes. Only the cards, if the hand is over."""
+    state = state_after(strategy, history)
+    with refused_as("hand"):
+        hand = parse_hand(text)
+    cards = card_names(hand.cards) if hand.cards else list(str(hand))
+    if state.is_over:
+        return {"cards": cards}
+    advice = strategy.query(text, state.history)
+    return advice.to_dict() | {"cards": cards, "notes": [vars(note) for note in advice.notes]}
+
+
+def pair_view(a: Strategy, b: Strategy, history: str) -> dict[str, Any]:
+    """Both strategies' play after `history`, and for each value half the summed gap between their mixes."""
+    stages = [STAGES[strategy._policy.start.stage] for strategy in (a, b)]
+    if stages[0] != stages[1]:
+        raise RefusedError("pair", f"{a.name} starts at {stages[0]} and {b.name} at {stages[1]}")
+    rule_differences = a.rules.differences(b.rules)
+    first, second = state_after(a, history), state_after(b, history)
+    if (first.player, first.legal_actions) != (second.player, second.legal_actions):
+        raise RefusedError("pair", f"the two face different decisions here: {', '.join(rule_differences)}")
+    view = {"a": _play_view(a, first), "b": _play_view(b, second), "rule_differences": rule_differences}
+    if first.is_over:
+        return view
+    gaps = np.abs(a._policy.probabilities(first) - b._policy.probabilities(second))
+    return view | {"difference": _rounded(gaps.sum(axis=0) / 2), "game": _GAME}
+
+
+def _play_view(strategy: Strategy, state: PublicState) -> dict[str, Any]:
+    """The range and how it is played. A `Table` adds values, which take a second for the rule-based player."""
+    view: dict[str, Any] = {"state": state_view(state, strategy._policy.start)}
+    if state.is_over:
+        return view
+    beliefs = strategy._analyst.beliefs(state)
+    return view | {
+        "probabilities": _rounded(strategy._policy.probabilities(state)),
+        "range": beliefs.ranges[state.player].tolist(),
+        "is_assumed": beliefs.is_assumed(state.player),
+    }
+
+
+def _rounded(figures: NDArray[np.float64]) -> Any:
+    return figures.round(_DECIMALS).tolist()

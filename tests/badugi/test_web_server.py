@@ -1,0 +1,310 @@
+import re
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import httpx
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from starlette.testclient import TestClient
+
+import badugi
+from abstractions.abstraction import Abstraction
+from badugi.cli import main
+from badugi.review_results import ReviewProgress
+from badugi.web import app, jobs, sessions, uploads
+from badugi.web.recent import Recent
+from game.deal import Deal
+from game.histories import SkipCode, phh_text, phhs_text
+from game.public_state import PublicState
+
+ORIGIN = "http://127.0.0.1:8432"
+STATIC = Path(app.__file__).with_name("static")
+
+
+@pytest.fixture(scope="module")
+def client(small, rough, tmp_path_factory):
+    options = {"abstraction": Abstraction.uniform(4, 1), "iterations": 2, "cache": tmp_path_factory.mktemp("cache")}
+    with TestClient(app.create_app([small, rough], review_options=options), base_url=ORIGIN) as client:
+        yield client
+
+
+def passive_hand(strategy, number):
+    deal = Deal.shuffled(PublicState.start(strategy.rules), number)
+    while not deal.is_over:
+        deal.play(next(action for action in deal.legal_actions if action in ("check", "call", "draw1")))
+    return phh_text(deal, ["One", "Two"], number, hero=0)
+
+
+def finished(client, job):
+    deadline = time.monotonic() + 120
+    while job["status"] == "running" and time.monotonic() < deadline:
+        time.sleep(0.02)
+        job = client.get(f"/api/reviews/{job['id']}").json()
+    return job
+
+
+def assert_refused(response, status, code, cause):
+    assert (response.status_code, response.json()["code"]) == (status, code)
+    assert cause in response.json()["error"]
+
+
+def test_the_strategies_are_offered_with_a_rule_based_player_for_their_game(client):
+    setup = client.get("/api/setup").json()
+    assert [(each["key"], each["cap"]) for each in setup["strategies"]] == [
+        ("small", 2),
+        ("rough", 2),
+        ("rule-based", 2),
+    ]
+    assert setup["rival"] == "rough"
+
+
+def test_files_of_one_name_get_keys_of_their_own(small):
+    setup = TestClient(app.create_app([small, small]), base_url=ORIGIN).get("/api/setup").json()
+    assert [each["key"] for each in setup["strategies"]] == ["small", "small-2", "rule-based"]
+
+
+def test_a_node_is_the_table_of_the_python_api(client, rough):
+    node = client.get("/api/node", params={"s": "rough", "h": "raise call 2 1 check bet"}).json()
+    table, state = rough.table("rc/21/kb"), node["state"]
+    assert np.allclose(node["probabilities"], table.probabilities.T, atol=1e-4)
+    assert np.allclose(node["ev_bb"], table.ev_bb.T, atol=1e-4)
+    assert (node["range"], node["opponent_range"]) == (table.range.tolist(), table.opponent_range.tolist())
+    assert table.range @ node["equity"] + table.opponent_range @ node["opponent_equity"] == pytest.approx(1, abs=1e-3)
+    assert (state["pot_bb"], state["to_call_bb"], state["seats"][state["player"]]) == (5, 1, "bb")
+    assert state["next"] == ["rc/21/kbf", "rc/21/kbc", "rc/21/kbr"]
+    assert [step["history"] for step in state["steps"]] == ["", "r", "rc", "rc/2", "rc/21", "rc/21/k"]
+
+
+def test_a_finished_hand_has_a_state_and_no_table(client):
+    node = client.get("/api/node?h=rf").json()
+    assert (node["state"]["is_over"], node["state"]["folder"], "range" in node) == (True, 0, False)
+    assert client.get("/api/advice?h=rf&hand=A23").json() == {"cards": ["3", "2", "A", "x"]}
+    assert "difference" not in client.get("/api/compare?h=rf").json()
+
+
+def test_advice_is_the_query_of_the_python_api(client, small):
+    advice = client.get("/api/advice", params={"h": "rc", "hand": "K♦ A♠ 2♥ 3♦"}).json()
+    assert advice["actions"] == small.query("KdAs2h3d", "rc").to_dict()["actions"]
+    assert advice["cards"] == ["Kd", "As", "2h", "3d"]
+
+
+def test_the_difference_is_half_the_gap_between_the_mixes(client, small, rough):
+    gaps = np.abs(small.table("r").probabilities - rough.table("r").probabilities).sum(axis=1) / 2
+    assert gaps.max() > 0
+    assert np.allclose(client.get("/api/compare?h=r").json()["difference"], gaps, atol=1e-4)
+    assert not any(client.get("/api/compare?a=rough&b=rough&h=r").json()["difference"])
+
+
+def test_strategies_for_other_rules_are_compared_only_where_the_decision_is_the_same(small):
+    other = badugi.opponent("always-call", rules=badugi.Rules(cap=3))
+    client = TestClient(app.create_app([small, other]), base_url=ORIGIN)
+    assert client.get("/api/setup").json()["rival"] == "rule-based"
+    assert client.get("/api/compare?b=always-call").json()["rule_differences"] == ["cap 2 against 3"]
+    assert_refused(client.get("/api/compare?b=always-call&h=r"), 400, "pair", "cap 2 against 3")
+
+
+@pytest.mark.parametrize(
+    ("method", "url", "status", "code", "cause"),
+    [
+        ("GET", "/api/node?h=rk", 400, "history", "step 2"),
+        ("GET", "/api/node?h=%00%ff", 400, "history", "cannot read"),
+        ("GET", "/api/node?h=" + "r" * 5000, 400, "history", "characters"),
+        ("GET", "/api/node?s=nobody", 404, "strategy", "small, rough, rule-based"),
+        ("GET", "/api/advice?hand=AsAs2h3d", 400, "hand", "duplicate card"),
+        ("GET", "/api/advice", 400, "hand", "empty"),
+        ("GET", "/api/nothing", 404, "request", "not found"),
+        ("POST", "/api/node", 405, "request", "method not allowed"),
+        ("POST", "/api/sessions?seat=middle", 400, "request", "not a seat"),
+        ("POST", "/api/sessions?drill=darts", 400, "request", "not a drill"),
+        ("POST", "/api/sessions?seed=-1", 400, "request", "whole number"),
+        ("POST", "/api/sessions/0/deal", 404, "session", "no such session"),
+        ("GET", "/api/reviews/0", 404, "job", "no such review"),
+        ("POST", "/api/reviews", 400, "file", "empty"),
+        ("POST", "/api/reviews?name=a&size=many", 400, "request", "whole number"),
+    ],
+    ids=lambda part: str(part)[:30],
+)
+def test_a_bad_request_gets_its_cause(client, method, url, status, code, cause):
+    assert_refused(client.request(method, url), status, code, cause)
+
+
+@pytest.mark.parametrize(
+    ("headers", "cause"),
+    [
+        ({"Host": "example.com"}, "Host"),
+        ({"Host": "localhost.example.com:8432"}, "Host"),
+        ({"Host": "127.0.0.1:8432@example.com"}, "Host"),
+        ({"Origin": "http://example.com"}, "Origin"),
+        ({"Origin": "http://127.0.0.1:9999"}, "Origin"),
+        ({"Origin": "null"}, "Origin"),
+        ({"Sec-Fetch-Site": "cross-site"}, "Origin"),
+    ],
+)
+def test_a_foreign_host_or_origin_is_refused(client, headers, cause):
+    assert_refused(client.get("/api/setup", headers=headers), 403, "foreign", cause)
+    assert_refused(client.post("/api/sessions", headers=headers), 403, "foreign", cause)
+
+
+def test_the_own_origin_and_a_link_from_elsewhere_are_let_in(client):
+    assert client.get("/api/setup", headers={"Host": "localhost:9000", "Origin": "http://localhost:9000"}).is_success
+    assert client.get("/explore?h=r", headers={"Sec-Fetch-Site": "cross-site"}).is_success
+
+
+def test_no_path_in_a_request_is_read(client, small, rough_path, tmp_path):
+    assert client.get("/api/node", params={"s": str(rough_path)}).status_code == 404
+    for name in ("..%2fapp.py", "%2e%2e/app.py", "..%5capp.py", "app.py"):
+        assert client.get(f"/static/{name}").status_code == 404
+    path = tmp_path / "hand.phh"
+    path.write_text(passive_hand(small, 1))
+    answer = client.post("/api/reviews", params={"name": str(path)}, content=str(path)).json()
+    assert "no hand history" in (finished(client, answer) if "id" in answer else answer)["error"]
+
+
+def test_pages_come_with_a_strict_policy_and_modules_with_their_type(client):
+    for page in app.PAGES:
+        policy = client.get(page).headers["content-security-policy"]
+        assert "default-src 'none'" in policy and "unsafe" not in policy
+    for path in STATIC.glob("*.js"):
+        assert client.get(f"/static/{path.name}").headers["content-type"] == "text/javascript; charset=utf-8"
+
+
+def test_the_static_files_fetch_nothing_from_outside_and_write_no_markup():
+    for path in STATIC.iterdir():
+        text = path.read_text("utf-8").replace('xmlns="http://www.w3.org/2000/svg"', "")
+        assert not re.search(r"https?://|innerHTML|outerHTML|insertAdjacentHTML|document\.write", text), path
+
+
+def test_every_phrase_is_in_both_languages():
+    english, japanese = (
+        dict(re.findall(r"""^  "?([\w.-]+)"?:\s+["'](.+)["'],$""", (STATIC / name).read_text("utf-8"), re.MULTILINE))
+        for name in ("en.js", "ja.js")
+    )
+    assert english.keys() == {key for key in japanese if not key.startswith("note.")}
+    for key, phrase in english.items():
+        assert set(re.findall(r"\{\w+\}", japanese[key])) == set(re.findall(r"\{\w+\}", phrase)), key
+    scripts = "".join(path.read_text("utf-8") for path in STATIC.glob("*.js"))
+    sources = "".join(path.read_text("utf-8") for path in STATIC.parents[1].glob("*.py"))
+    notes = {"off_menu", "own_line", "opponent_line", "rare_line", "absent_hand", "other_keep", "free_fold"}
+    skips = {*SkipCode, *re.findall(r'_Skip\(\s*"(\w+)"', sources)}
+    assert "cancelled" in skips and all(f'"{code}"' in sources for code in notes)
+    assert {f"note.{code}" for code in notes} | {f"skip.{code}" for code in skips} <= japanese.keys()
+    assert set(re.findall(r'\bt\("([\w.]+)"', scripts)) <= english.keys()
+
+
+def test_a_session_plays_a_hand_and_shows_no_card_of_the_opponent_until_it_ends(client):
+    session = client.post("/api/sessions?seed=1&seat=ip").json()
+    url = f"/api/sessions/{session['id']}"
+    assert_refused(client.post(f"{url}/act?action=check"), 400, "action", "not legal")
+    assert client.get(url).json() == session
+    while not session["table"]["is_over"]:
+        assert session["table"]["result"] is None
+        action = next(action for action in session["table"]["legal_actions"] if action != "fold")
+        session = client.post(f"{url}/act", params={"action": action}).json()
+    assert session["score"]["decisions"] == len(session["table"]["grades"]) > 0
+    assert client.post(f"{url}/deal").json()["table"]["hand_number"] == 2
+
+
+def test_old_sessions_are_dropped(client):
+    ids = [client.post("/api/sessions?seat=ip").json()["id"] for _ in range(sessions.MAX_SESSIONS + 1)]
+    assert [client.get(f"/api/sessions/{key}").status_code for key in ids[:2]] == [404, 200]
+
+
+def test_the_store_keeps_what_was_used_last():
+    store = Recent(2)
+    store.put("a", 1)
+    store.put("b", 2)
+    store.get("a")
+    store.put("c", 3)
+    assert [store.get(key) for key in "abc"] == [1, None, 3]
+
+
+def test_a_review_is_paged_costliest_first_and_opens_in_the_explorer(client, small):
+    files = [phhs_text(passive_hand(small, n) for n in range(1, 6)).encode("utf-16"), b"variant = 'NT'", b"notes"]
+    params = {"name": ["手.phhs", "x", "x"], "size": list(map(len, files))}
+    job = finished(client, client.post("/api/reviews", params=params, content=b"".join(files)).json())
+    assert job["files"] == ["手.phhs", "x", "x (2)"]
+    assert (job["counts"]["graded"], list(job["skipped"])) == (5, ["other_game"])
+    assert [warning["code"] for warning in job["warnings"]] == ["unreadable_file"]
+    url = f"/api/reviews/{job['id']}"
+    decisions = job["decisions"] + client.get(f"{url}?page=2").json()["decisions"]
+    losses = [decision["loss_bb"] for decision in decisions]
+    assert len(losses) == 35 and losses == sorted(losses, reverse=True)
+    assert_refused(client.get(f"{url}?page=3"), 400, "request", "pages 1 to 2")
+    worst = decisions[0]
+    advice = client.get("/api/advice", params={"s": worst["game"], "h": worst["history"], "hand": worst["hand"]}).json()
+    assert advice["actions"] == small.query(worst["hand"], worst["history"]).to_dict()["actions"]
+
+
+def test_uploads_are_limited(client, monkeypatch):
+    monkeypatch.setattr(uploads, "MAX_UPLOAD_BYTES", 100)
+    assert_refused(client.post("/api/reviews", content=bytes(101)), 413, "too_large", "at most")
+    assert_refused(client.post("/api/reviews", content=iter([bytes(60)] * 2)), 413, "too_large", "at most")
+    many = {"name": ["a"] * (uploads.MAX_FILES + 1)}
+    assert_refused(client.post("/api/reviews", params=many, content=b"a"), 413, "too_large", "files")
+    assert_refused(client.post("/api/reviews?name=a&size=2", content=b"a"), 400, "request", "adding up")
+
+
+def test_one_review_runs_at_a_time_and_can_be_stopped(client, small, monkeypatch):
+    reported = threading.Event()
+
+    def held_review(files, *, callback, **options):
+        assert options["max_solves"] == jobs.MAX_SOLVES
+        while not callback(ReviewProgress("solving", 1, 2, 3, 4, 0, 1)):
+            reported.set()
+            time.sleep(0.01)
+        return badugi.review(files, callback=callback, **options)
+
+    monkeypatch.setattr(jobs, "review", held_review)
+    hands = phhs_text(passive_hand(small, number) for number in (1, 2))
+    url = f"/api/reviews/{client.post('/api/reviews', content=hands).json()['id']}"
+    assert reported.wait(60)
+    assert client.get(url).json()["progress"]["iteration"] == 3
+    assert_refused(client.post("/api/reviews", content=hands), 429, "busy", "one review")
+    assert "cancelled" in finished(client, client.post(f"{url}/stop").json())["skipped"]
+
+
+def test_old_reviews_are_dropped(client):
+    started = (client.post("/api/reviews", content=b"variant = 'NT'").json() for _ in range(jobs.MAX_JOBS + 1))
+    ids = [finished(client, job)["id"] for job in started]
+    assert [job["id"] for job in client.get("/api/reviews").json()["reviews"]] == ids[:0:-1]
+
+
+def test_a_busy_port_gets_a_clear_message(small_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = CliRunner().invoke(main, ["serve", "-s", str(small_path), "--port", str(port), "--no-browser"])
+    assert result.exit_code == 2
+    assert f"port {port} is in use" in result.stderr and "--port" in result.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
+def test_the_command_serves_its_files_until_it_is_interrupted(small_path, rough_path):
+    command = [
+        sys.executable,
+        "-m",
+        "badugi",
+        "serve",
+        "-s",
+        small_path,
+        "-s",
+        rough_path,
+        "--port",
+        "0",
+        "--no-browser",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            address = re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())[0]
+            setup = httpx.get(f"{address}/api/setup", timeout=60, trust_env=False).json()
+            process.send_signal(signal.SIGINT)
+            _, errors = process.communicate(timeout=60)
+        finally:
+            process.kill()
+    assert [each["key"] for each in setup["strategies"][:2]] == ["small", "rough"]
+    assert (process.returncode, "Traceback" in errors) == (0, False)
