@@ -24,7 +24,7 @@ from solver.strategy.policy import Policy
 SPOTS = (
     ("", "7 tri+", "raise"),
     ("r", "A2xx, A3xx, 23xx", "call"),
-    ("rc", "K..J badugi", "draw0"),
+    ("rc/2", "K..J badugi", "draw0"),
     ("rc/21/kb", "7 tri+", "call"),
     ("rc/21/kbc/11/k", "badugi", "bet"),
     ("rc/21/kbc/11/kbc", "8 tri+", "draw1"),
