@@ -8,6 +8,7 @@ from pathlib import Path
 
 from badugi.bots import Bot, BotPlayer, load_bot, make_bot
 from badugi.comparisons import Comparison, CrossTable, Difference
+from badugi.exploiting import BestResponse
 from badugi.opponents import OPPONENTS, checked_rules, opponent
 from badugi.strategy import Strategy, load
 from game.deal import Deal
@@ -16,6 +17,7 @@ from game.histories import phh_text, phhs_text
 from game.rules import SEATS, STAGES, Rules
 from solver.evaluation.differences import find_gaps
 from solver.evaluation.head_to_head import check_same_game, head_to_head
+from solver.evaluation.memoised import is_memoisable
 from solver.files import check_writable, write_file
 from solver.real_deck.aivat import aivat_match
 from solver.real_deck.estimate import MAX_HANDS, check_sample
@@ -130,18 +132,25 @@ def _compare(
 ) -> Comparison:
     (a, b), hands, seed = players, options.hands_for(players), options.seed
     if isinstance(a, Bot) or isinstance(b, Bot):
-        return _of_match(
-            _play_slowly(players, names, game, hands, seed, histories, options.progress), names, game, seed
-        )
+        match = _play_slowly(players, names, game, hands, seed, histories, options.progress)
+        return _with_best_response(_of_match(match, names, game, seed), a, b, options)
     match = play_match(a._policy, b._policy, hands, seed, options.threads, options.progress)
     if histories is not None:
         _play_slowly(players, names, game, min(hands, MAX_PHH_HANDS), seed, histories, options.progress)
     found = _of_match(match, names, game, seed)
     # Two players that never parted leave no variance to take away.
-    if options.aivat and match.estimate.ci95 > 0:
+    if options.aivat and match.estimate.ci95 > 0 and not any(map(_draws_anything, (a, b))):
         narrowed = aivat_match(a._policy, b._policy, hands, seed, options.threads, options.progress)
         found = replace(found, real_deck=narrowed, used_aivat=True)
     return _with_model(found, a, b, options) if options.exact else found
+
+
+def _draws_anything(strategy: Strategy) -> bool:
+    """Whether, like ``random``, it takes every count with every hand. AIVAT would then value millions of lines."""
+    policy, state = strategy._policy, strategy._policy.start
+    while not state.is_draw and not state.is_over:
+        state = state.play("call" if state.to_call else "check")
+    return is_memoisable(policy) and state.is_draw and bool(policy.probabilities(state).all())
 
 
 def _of_match(match: MatchResult, names: Sequence[str], game: Policy, seed: int) -> Comparison:
@@ -159,6 +168,22 @@ def _of_match(match: MatchResult, names: Sequence[str], game: Policy, seed: int)
         cost_by_stage_mbb={},
         _start=game.start,
     )
+
+
+def _with_best_response(found: Comparison, a: Player, b: Player, options: _Options) -> Comparison:
+    """A best response is a bot that knows its exact result against its own target."""
+    for responder, target in ((a, b), (b, a)):
+        if not isinstance(responder, BestResponse) or responder.target is not target:
+            continue
+        if options.exact:
+            oop, ip = (responder.model_mbb[seat] for seat in SEATS)
+            by_seat = (oop, ip) if responder is a else (-ip, -oop)
+            found = replace(found, model_by_seat_mbb=dict(zip(SEATS, by_seat, strict=True)))
+        if options.aivat:
+            hands, threads = found.plain.hands, options.threads
+            won = responder.play(hands=hands, seed=options.seed, threads=threads, progress=options.progress)
+            found = replace(found, real_deck=won if responder is a else -won, used_aivat=True)
+    return found
 
 
 def _with_model(found: Comparison, a: Strategy, b: Strategy, options: _Options) -> Comparison:
@@ -208,6 +233,7 @@ def _seat(entrants: Sequence[Entrant], rules: Rules | None) -> tuple[list[Player
     """The players, a different name for each, and a policy that stands for the game they all play."""
     opened = [_open(entrant) for entrant in entrants]
     strategies = [player for player in opened if isinstance(player, Strategy)]
+    strategies += [player.target for player in opened if isinstance(player, BestResponse)]
     like = strategies[0] if strategies else opponent("always-call", rules=rules)
     if strategies and rules is not None and (found := like.rules.differences(checked_rules(rules))):
         raise BadugiError(f"{like.name} does not play by the rules given: {'; '.join(found)}")

@@ -48,6 +48,9 @@ def head_to_head(
     if is_memoisable(policy_a) and is_memoisable(policy_b):
         oop, ip = in_order(lambda view: memoised_value_mbb(view, policy_a, policy_b), _VIEWS, threads)
         return oop, ip
+    if is_memoisable(policy_a):  # only the opponent's ranges can be pooled where blocks are shared
+        oop, ip = head_to_head(policy_b, policy_a, threads, progress)
+        return -ip, -oop
     # Both seats' visits to a subgame are made together, so that its tables are unpacked once.
     visits: dict[PublicState, list[tuple[View, Vector, Vector]]] = {}
     totals = [_trunk_value(view, policy_a, policy_b, visits) for view in _VIEWS]

@@ -131,3 +131,18 @@ def test_the_hand_history_holds_the_hands_of_the_match(tmp_path):
 def test_refusals(rough, other, options, message):
     with pytest.raises(badugi.BadugiError, match=message):
         badugi.compare(rough, other, **options)
+
+
+def test_a_best_response_wins_its_targets_exploitability():
+    game = {"oop": "badugi", "ip": "badugi, 5 tri+", "pot": "5bb", "start": "bet4", "cap": 2}
+    target = badugi.opponent("always-raise", like=badugi.spot(**game, iterations=2))
+    responder = badugi.best_response(target)
+    found = badugi.compare(target, responder, hands=200)
+    assert found.model_mbb == pytest.approx(-badugi.exploitability(target).exploitability_mbb, abs=0.01)
+    assert abs(found.real_deck.mbb - found.model_mbb) < 3 * found.real_deck.ci95 + 50
+    assert badugi.compare(responder, "always-call", hands=100).model_mbb is None
+
+
+def test_a_match_with_random_is_plain():
+    found = badugi.compare("always-call", "random", rules=CAP_ONE, hands=100, exact=False)
+    assert not found.used_aivat and found.real_deck == found.plain and found.aivat_saving is None
