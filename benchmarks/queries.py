@@ -1,5 +1,7 @@
 """How soon the shipped strategy answers, and how fast it plays."""
 
+import json
+import re
 import statistics
 import subprocess
 import sys
@@ -13,7 +15,8 @@ from game.errors import BadugiError
 from solver.real_deck.match import play_match
 
 _HAND = "As2h3dKd"
-_HISTORIES = ("", "rc/21/kb", "rc/21/kbc/11/kb", "rc/21/kbc/11/kbc/10/kb")
+_HISTORIES = ("", "rc", "rc/21/kb", "rc/21/kbc", "rc/21/kbc/11/kb", "rc/21/kbc/11/kbc/10/kb", "rc/44/b")
+_RESOLVED = {"in the last round": "rc/21/kbc/11/kbc/10/k", "after the second draw": "rc/21/kbc/11/k"}
 #: Runs the command line, then shows the process's peak memory where Linux reports it.
 _COMMAND_LINE = """
 import atexit, os, runpy, sys
@@ -23,17 +26,26 @@ runpy.run_module("badugi", run_name="__main__")
 """
 
 
-def cold_query(history: str) -> tuple[float, float | None]:
-    """Seconds from starting Python to its exit, and peak megabytes."""
+def cold_query(history: str, *options: str) -> tuple[float, float | None, bytes]:
+    """Seconds from starting Python to its exit, peak megabytes, and the answer."""
     began = time.perf_counter()
     done = subprocess.run(
-        [sys.executable, "-c", _COMMAND_LINE, "query", _HAND, history],
+        [sys.executable, "-c", _COMMAND_LINE, "query", _HAND, history, *options],
         capture_output=True,
         check=True,
         cwd=Path(__file__).parent.parent,
     )
     seconds, (_, found, rest) = time.perf_counter() - began, done.stderr.partition(b"VmHWM:")
-    return seconds, int(rest.split()[0]) * 1024 / 1e6 if found else None
+    return seconds, int(rest.split()[0]) * 1024 / 1e6 if found else None, done.stdout
+
+
+def resolving() -> str:
+    rows = []
+    for when, history in _RESOLVED.items():
+        seconds, peak, answer = cold_query(history, "--resolve", "--json")
+        error = re.findall(r"([\d.]+) mbb", " ".join(json.loads(answer)["notes"]))[0]
+        rows.append([f"{when}, `{history}`", f"{seconds:.2f} s", f"{peak:.0f} MB" if peak else "not measured", error])
+    return table(["`--resolve`, one run", "cold", "cold peak memory", "error in the model, mbb"], rows)
 
 
 def run(quick: bool) -> str:
@@ -44,7 +56,7 @@ def run(quick: bool) -> str:
     repeats, hands = (1, 1000) if quick else (5, 10_000_000)
     rows = []
     for history in _HISTORIES[:2] if quick else _HISTORIES:
-        times, peaks = zip(*(cold_query(history) for _ in range(repeats)), strict=True)
+        times, peaks, _ = zip(*(cold_query(history) for _ in range(repeats)), strict=True)
 
         def ask(history: str = history) -> object:
             return strategy.query(_HAND, history).probabilities
@@ -69,6 +81,7 @@ def run(quick: bool) -> str:
             "`badugi query` in a new process, action values included, with the file in the system's cache. Warm is "
             "`strategy.query(hand, history).probabilities` on a line already visited.",
             table(["history", "cold", "cold peak memory", "warm"], rows),
+            *([] if quick else [resolving()]),
             f"A duplicate match of {hands:,} hands against itself on a real deck takes {seconds:.1f} s on all cores, "
             f"unpacking included: {hands / seconds:,.0f} hands a second.",
         ]
