@@ -195,13 +195,46 @@ cdef void follow(const Walk* walk, const Node* node, int action, Spot spot, floa
             play_draws(walk, FIRST_LINE - child, spot, out, scratch)
 
 
+cdef bint pools_with_next(
+    const Walk* walk, const Line* line, const Line* own_line, int seat, int count, int first, int end
+) noexcept nogil:
+    """Whether neither table tells the opponent's `count` from the next one up, when we draw `first` to `end`.
+
+    Values are linear in the opponent's range, so one walk then serves both. Only a tabulated policy shares blocks.
+    """
+    cdef const Block* blocks = walk.opponent.tree.blocks
+    cdef const Block* low
+    cdef const Block* high
+    cdef int ours
+    if own_line == NULL or not walk.reached_only or not own_line.menu[seat] <= count + 1 < line.menu[seat]:
+        return False
+    for ours in range(first, end):
+        low = blocks + (child_of(line, count, ours) if seat == OOP else child_of(line, ours, count))
+        high = blocks + (child_of(line, count + 1, ours) if seat == OOP else child_of(line, ours, count + 1))
+        if low.offset != high.offset or low.first_line != high.first_line:
+            return False
+    return True
+
+
+cdef inline void add_drawn(
+    const Draw* draw, const float* opponent, const float* chances, Spot* after, float* pool, float* scratch
+) noexcept nogil:
+    """Add to `after`'s range, kept in `pool`, what the hands of `opponent` that take `draw` become."""
+    cdef float mass = weigh(scratch, opponent, chances)
+    if mass > 0:
+        if after.mass == 0:
+            fill(pool, 0, N)
+        add(pool, after_draw(draw, scratch, scratch + N, scratch + 2 * N), N)
+        after.opponent, after.mass = pool, after.mass + mass
+
+
 cdef void play_draws(const Walk* walk, int line_index, Spot spot, float* out, float* scratch) noexcept nogil:
     """Add the values of the draw that follows a line to `out`."""
     cdef const Block* block = spot.opponent_block
     cdef const Line* line = walk.opponent.tree.lines + block.first_line + line_index
     cdef float* chances = scratch
-    cdef float* reach = scratch + N_COUNTS * N
-    cdef float* drawn = reach + N
+    cdef const Draw* draws = walk.draws + block.round * N_COUNTS
+    cdef float* drawn = scratch + N_COUNTS * N
     cdef Spot after = spot
     cdef int count
     scratch = drawn + N
@@ -212,11 +245,13 @@ cdef void play_draws(const Walk* walk, int line_index, Spot spot, float* out, fl
         &walk.opponent, block, line.offset, line.menu[OOP], OOP, draw_decision(&walk.opponent.tree, block, OOP),
         block.draws[IP], chances, scratch,
     )
+    cdef const Line* own_line = walk.own.tree.lines + spot.own_block.first_line + line_index if spot.own else NULL
+    after.mass = 0
     for count in range(line.menu[OOP]):
-        after.mass = weigh(reach, spot.opponent, chances + count * N)
-        if after.mass > 0:
-            after.opponent = after_draw(walk.draws + block.round * N_COUNTS + count, reach, drawn, scratch)
+        add_drawn(draws + count, spot.opponent, chances + count * N, &after, drawn, scratch)
+        if after.mass > 0 and not pools_with_next(walk, line, own_line, OOP, count, 0, line.menu[IP]):
             choose_draw(walk, line_index, count, after, out, scratch)
+            after.mass = 0
 
 
 cdef void choose_draw(const Walk* walk, int line_index, int seen, Spot spot, float* out, float* scratch) noexcept nogil:
@@ -266,8 +301,8 @@ cdef void answer_draw(
     """The opponent's draw in position, after ours."""
     cdef const Block* block = spot.opponent_block
     cdef float* chances = scratch
-    cdef float* reach = scratch + N_COUNTS * N
-    cdef float* drawn = reach + N
+    cdef const Draw* draws = walk.draws + block.round * N_COUNTS
+    cdef float* drawn = scratch + N_COUNTS * N
     cdef Spot after = spot
     cdef int count
     scratch = drawn + N
@@ -275,11 +310,12 @@ cdef void answer_draw(
         &walk.opponent, block, draw_offset(block, line, IP, own_count), line.menu[IP], IP,
         draw_decision(&walk.opponent.tree, block, IP), min(own_count, line.menu[OOP] - 1), chances, scratch,
     )
+    after.mass = 0
     for count in range(line.menu[IP]):
-        after.mass = weigh(reach, spot.opponent, chances + count * N)
-        if after.mass > 0:
-            after.opponent = after_draw(walk.draws + block.round * N_COUNTS + count, reach, drawn, scratch)
+        add_drawn(draws + count, spot.opponent, chances + count * N, &after, drawn, scratch)
+        if after.mass > 0 and not pools_with_next(walk, line, own_line, IP, count, own_count, own_count + 1):
             next_round(walk, line, own_line, own_count, count, after, out, scratch)
+            after.mass = 0
 
 
 cdef inline void next_round(
