@@ -1,9 +1,11 @@
 """Reading and writing whole files safely."""
 
 import glob
+import io
 import mmap
 import os
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -101,8 +103,21 @@ def open_container(path: Path, file_format: Format) -> Container:
         with path.open("rb") as stream:
             check_magic(str(path), stream.read(64), file_format)
             stream.seek(0)
-            small = os.fstat(stream.fileno()).st_size <= _READ_WHOLE_BYTES
-            data = stream.read() if small else mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+            data = _contents(stream)
     except OSError as error:
         raise BadugiError(f"cannot read {path}: {error.strerror}") from error
     return Container.parse(str(path), data, file_format)
+
+
+def _contents(stream: io.BufferedReader) -> bytes | mmap.mmap:
+    size = os.fstat(stream.fileno()).st_size
+    if size > _READ_WHOLE_BYTES:
+        return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+    if sys.platform != "linux":
+        return stream.read()
+    # Faulting in small pages would take a cold query longer than the reading does.
+    memory = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    with suppress(OSError):
+        memory.madvise(mmap.MADV_HUGEPAGE)
+    stream.readinto(memory)
+    return memory

@@ -49,6 +49,8 @@ class _Commands(click.Group):
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         make_output_safe()
+        # No command multiplies large matrices, and starting the library's threads would slow every one.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # Otherwise click on Windows would expand the ranges `A2**` and `A3**` as file patterns.
         return super().main(*args, **{"windows_expand_args": False, **kwargs})
 
