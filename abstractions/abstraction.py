@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from abstractions.draws import N_COUNTS
-from game.errors import BadugiError
+from game.errors import BadugiError, check_whole
 from game.values import N_VALUES
 
 MAX_CELLS = 10**13
@@ -24,8 +24,7 @@ class Abstraction:
         if self.cells is not None:
             if self.buckets is not None or self.max_draws is not None:
                 raise BadugiError("an abstraction has either a number of cells, or buckets and draws, not both")
-            if not isinstance(self.cells, int) or not 1 <= self.cells <= MAX_CELLS:
-                raise BadugiError(f"cells must be a whole number from 1 to {MAX_CELLS:,}, not {self.cells!r}")
+            check_whole("cells", self.cells, 1, MAX_CELLS)
             return
         for name, low, high in (("buckets", 2, N_VALUES), ("max_draws", 0, N_COUNTS - 1)):
             given = getattr(self, name)

@@ -6,10 +6,9 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from abstractions.draws import N_DRAWS
 from abstractions.usual_play import N_KINDS, usual_actions
 from game.public_state import PublicState
-from game.rules import N_ROUNDS, Rules
+from game.rules import N_DRAWS, N_ROUNDS, Rules
 from game.values import N_VALUES
 
 #: Mirrors `Node` in tree.pxd. `row` is the node's first row within its block; `bets` are in big blinds, by seat.
@@ -50,7 +49,7 @@ def betting_rounds(rules: Rules) -> Betting:
     """Walk each round of `rules` once."""
     nodes: list[tuple[int, int, int, list[int], list[float]]] = []
     states: list[PublicState] = []
-    entries, n_rows = [], [0] * N_ROUNDS
+    n_rows = [0] * N_ROUNDS
     lines: list[list[tuple[str, ...]]] = [[] for _ in range(N_ROUNDS)]
     line_bets: list[list[float]] = [[] for _ in range(N_ROUNDS)]
 

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from abstractions import draws
 from abstractions.buckets import Buckets
-from abstractions.draws import N_DRAWS, Vector
+from abstractions.draws import Vector
 from abstractions.usual_play import N_KINDS, usual_draws
-from game.rules import LAST_ROUND, N_ROUNDS
+from game.rules import LAST_ROUND, N_DRAWS, N_ROUNDS
 from game.values import N_VALUES, VALUE_RANKS, VALUE_SIZES, deal_probabilities
 
 #: A draw count this much worse than the hand's best, in equity, tells nothing more about how to play it.

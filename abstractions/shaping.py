@@ -48,6 +48,11 @@ class Plan:
     cells: NDArray[np.int64]  # by subgame
     slots: NDArray[np.int64]  # by subgame
 
+    @property
+    def total_cells(self) -> int:
+        """Those of the trunk and of every subgame."""
+        return self.layout.trunk.n_cells + int(self.cells.sum())
+
 
 @dataclass(frozen=True, eq=False)
 class _Depth:

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from badugi.wording import MODEL
 from game.cards import HAND_SIZE, card_names
 from game.errors import BadugiError
 from game.hand_notation import Hand, parse_cards
 from game.history_notation import STAGE_WORDS, describe
 from game.public_state import DRAWS, PublicState
 from game.rules import SEATS
+from game.typed_text import count_of
 from game.values import N_VALUES, value_group, value_name
 from solver.evaluation.analysis import Analyst
 
@@ -172,7 +174,7 @@ class Advice:
             "discarded": list(self.discarded),
             "notes": [note.text for note in self.notes],
             "note_codes": [note.code for note in self.notes],
-            "game": "independent-deck model",
+            "game": MODEL,
         }
 
 
@@ -240,7 +242,7 @@ def parse_discards(text: str, hand: Hand, state: PublicState) -> tuple[int, ...]
     most += sum(counts[state.player] for counts in state.draws if len(counts) > state.player)
     if len(thrown) > most:
         raise BadugiError(
-            f"the discards name {len(thrown)} card{'s' * (len(thrown) > 1)}, but the {state.seat_name(state.player)} "
+            f"the discards name {count_of(len(thrown), 'card')}, but the {state.seat_name(state.player)} "
             f"has thrown {'at most ' * (state.first_stage > 1)}{most or 'none'} so far"
         )
     return thrown

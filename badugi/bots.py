@@ -14,7 +14,7 @@ from game.deal import Deal
 from game.errors import BadugiError
 from game.public_state import DRAWS
 from game.rules import SEATS, STAGES
-from game.values import VALUE_SIZES, discards, value_name, value_of
+from game.values import VALUE_SIZES, best_first, value_name, value_of
 from solver.strategy.policy import CERTAIN
 
 
@@ -79,7 +79,7 @@ def _turn(deal: Deal, ticket: int) -> Turn:
     state, seat = deal.state, deal.player
     value = value_of(deal.hands[seat])
     return Turn(
-        cards=tuple(card_names(reversed(discards(deal.hands[seat], HAND_SIZE)))),
+        cards=tuple(card_names(best_first(deal.hands[seat]))),
         value=value_name(value),
         size=int(VALUE_SIZES[value]),
         discarded=tuple(card_names(deal.discarded[seat])),

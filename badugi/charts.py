@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from abstractions.draws import N_DRAWS, Vector
+from abstractions.draws import Vector
 from badugi.advice import VALUE_NAMES
-from badugi.strategy import Strategy
+from badugi.strategy import Strategy, checked_strategy
+from badugi.wording import MODEL, seat_names
 from game.cards import RANKS
 from game.errors import BadugiError
 from game.public_state import PublicState
-from game.rules import IP, LAST_ROUND, OOP, SEATS
+from game.rules import IP, LAST_ROUND, N_DRAWS, OOP, SEATS
 from game.typed_text import one_of, plain, quoted
 from game.values import N_VALUES, VALUE_RANKS, VALUE_SIZES, VALUE_TOPS, value_group
 from solver.evaluation.census import LAST_ROUND_DECISIONS, Census, DrawKey, LastRoundKey, take_census
@@ -110,7 +111,7 @@ class Chart:
             "thresholds": [_plain_fields(threshold) for threshold in self.thresholds],
             "notes": list(self.notes),
             "left_out": self.left_out,
-            "game": "independent-deck model",
+            "game": MODEL,
         }
 
 
@@ -123,7 +124,7 @@ class SnowFrequency:
     left_out: float  # the share of hands that enter a line too rare to be counted
 
     def to_dict(self) -> dict[str, Any]:
-        return {**_plain_fields(self), "game": "independent-deck model"}
+        return {**_plain_fields(self), "game": MODEL}
 
 
 def chart(strategy: Strategy, name: str, *, min_frequency: float = MIN_FREQUENCY, progress: bool = False) -> Chart:
@@ -132,14 +133,14 @@ def chart(strategy: Strategy, name: str, *, min_frequency: float = MIN_FREQUENCY
     The last three sum over the lines that arise at least `min_frequency` of the time.
     """
     typed = "-".join(plain(name, "a chart's name", 100).replace("_", " ").split())
-    key, start = _OTHER_NAMES.get(typed, typed), strategy._policy.start
+    key, start = _OTHER_NAMES.get(typed, typed), checked_strategy(strategy)._policy.start
     if key not in CHARTS:
-        raise BadugiError(f"there is no chart {quoted(name)}; choose {one_of(list(CHARTS))}")
-    seat_names = {SEATS[seat]: start.seat_name(seat) for seat in (OOP, IP)}
+        raise BadugiError(f"there is no chart {quoted(name)}; choose {one_of(CHARTS)}")
+    names = seat_names(start)
     if key in ("open", "defend", "three-bet"):
         rare = "The answer is for hands that raised. The weakest seldom do, so their cells count for little."
         grids = tuple(_first_round_grids(strategy, key))
-        return Chart(key, CHARTS[key], seat_names, grids, notes=(rare,) if key == "three-bet" else ())
+        return Chart(key, CHARTS[key], names, grids, notes=(rare,) if key == "three-bet" else ())
     if key != "last-round" and start.round == LAST_ROUND:
         raise BadugiError(f"{strategy.name} begins after the last draw, so it has no {key} chart")
     census = _census(strategy, min_frequency, key == "last-round", progress)
@@ -153,12 +154,12 @@ def chart(strategy: Strategy, name: str, *, min_frequency: float = MIN_FREQUENCY
         order = sorted(census.last_round, key=lambda line: (line.kinds, LAST_ROUND_DECISIONS.index(line.actions)))
         thresholds = tuple(_threshold(line, census.last_round[line]) for line in order)
         grids = tuple(_last_round_grids(census, start))
-        return Chart(key, CHARTS[key], seat_names, grids, thresholds, tuple(notes), census.left_out)
+        return Chart(key, CHARTS[key], names, grids, thresholds, tuple(notes), census.left_out)
     notes.append('"v 1" means that the opponent\'s latest draw was one card.')
     if key == "snow":
         notes.append("Only new snows count: hands that stood pat at the draw before are left out.")
     grids = tuple(_break_grids(census, start) if key == "break" else _snow_grids(census, start))
-    return Chart(key, CHARTS[key], seat_names, grids, (), tuple(notes), census.left_out)
+    return Chart(key, CHARTS[key], names, grids, (), tuple(notes), census.left_out)
 
 
 def snow_frequency(

@@ -7,12 +7,12 @@ from itertools import combinations
 from pathlib import Path
 
 from badugi.bots import Bot, BotPlayer, load_bot, make_bot
-from badugi.comparisons import Comparison, CrossTable, Difference
+from badugi.comparisons import Comparison, CrossTable, difference_of
 from badugi.exploiting import BestResponse
 from badugi.opponents import OPPONENTS, checked_rules, opponent
 from badugi.strategy import Strategy, load
 from game.deal import Deal
-from game.errors import BadugiError
+from game.errors import BadugiError, check_whole
 from game.histories import phh_text, phhs_text
 from game.rules import SEATS, STAGES, Rules
 from solver.evaluation.differences import find_gaps
@@ -116,8 +116,7 @@ class _Options:
     def __post_init__(self) -> None:
         self.hands_for([])
         thread_count(self.threads)
-        if not isinstance(self.decisions, int) or not 0 <= self.decisions <= MAX_DECISIONS:
-            raise BadugiError(f"decisions must be a whole number from 0 to {MAX_DECISIONS:,}, not {self.decisions!r}")
+        check_whole("decisions", self.decisions, 0, MAX_DECISIONS)
 
     def hands_for(self, players: Sequence[Player]) -> int:
         has_bot = any(isinstance(player, Bot) for player in players)
@@ -196,7 +195,7 @@ def _with_model(found: Comparison, a: Strategy, b: Strategy, options: _Options) 
     gaps = find_gaps(reference._analyst, rival._policy, options.decisions, options.threads, options.progress)
     return replace(
         found,
-        differences=tuple(Difference.of(gap, costs) for gap in gaps.gaps[:_DIFFERENCES_KEPT]),
+        differences=tuple(difference_of(gap, costs) for gap in gaps.gaps[:_DIFFERENCES_KEPT]),
         decisions_examined=gaps.n_decisions,
         cost_by_stage_mbb={STAGES[stage]: sign * cost for stage, cost in gaps.cost_by_stage_mbb.items()},
     )

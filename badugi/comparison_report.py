@@ -7,8 +7,8 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.ticker import MaxNLocator
 
-from badugi.cli.wording import game_words
-from badugi.comparisons import Comparison, CrossTable, signed
+from badugi.comparisons import Comparison, CrossTable
+from badugi.wording import game_words, signed
 from game.history_notation import STAGE_WORDS
 from game.rules import STAGES
 from solver.real_deck.estimate import Estimate

@@ -5,10 +5,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from badugi.wording import seat_names
 from game.cards import RANKS
 from game.history_notation import STAGE_WORDS
 from game.public_state import DRAWS, PublicState
-from game.rules import SEATS
+from game.rules import SEATS, mean_of_seats
 from game.values import SIZE_NAMES, VALUE_SIZES, VALUE_TOPS
 from solver.evaluation.differences import Gap
 from solver.files import write_file
@@ -37,16 +38,6 @@ class Difference:
     costs: str  # "A" or "B"
     cost_mbb: float  # negative where that player gains
 
-    @classmethod
-    def of(cls, gap: Gap, costs: str) -> "Difference":
-        state = gap.state
-        reference, rival = (
-            dict(zip(state.legal_actions, shares.tolist(), strict=True)) for shares in (gap.reference, gap.rival)
-        )
-        a, b = (reference, rival) if costs == "B" else (rival, reference)
-        hands, seat = _hands(gap.values), SEATS[state.player]
-        return cls(state.history, seat, _situation(state), *hands, gap.frequency, a, b, costs, gap.cost_mbb)
-
     @property
     def text(self) -> str:
         """The whole difference in one sentence."""
@@ -63,13 +54,15 @@ class Difference:
         return {**asdict(self), "text": self.text}
 
 
-def signed(mbb: float) -> str:
-    """A win rate as it is printed.
-
-    >>> signed(1234.56), signed(-0.01)
-    ('+1,234.6', '+0.0')
-    """
-    return f"{mbb:+z,.1f}"
+def difference_of(gap: Gap, costs: str) -> Difference:
+    """`costs` names the gap's rival, "A" or "B"."""
+    state = gap.state
+    reference, rival = (
+        dict(zip(state.legal_actions, shares.tolist(), strict=True)) for shares in (gap.reference, gap.rival)
+    )
+    a, b = (reference, rival) if costs == "B" else (rival, reference)
+    hands, seat = _hands(gap.values), SEATS[state.player]
+    return Difference(state.history, seat, _situation(state), *hands, gap.frequency, a, b, costs, gap.cost_mbb)
 
 
 def _hands(values: range) -> tuple[str, str]:
@@ -114,7 +107,7 @@ class Comparison:
     @property
     def model_mbb(self) -> float | None:
         """The exact result in the independent-deck model."""
-        return None if self.model_by_seat_mbb is None else sum(self.model_by_seat_mbb.values()) / 2
+        return None if self.model_by_seat_mbb is None else mean_of_seats(self.model_by_seat_mbb.values())
 
     @property
     def aivat_saving(self) -> float | None:
@@ -133,7 +126,7 @@ class Comparison:
 
     @property
     def seat_names(self) -> dict[str, str]:
-        return {name: self._start.seat_name(seat) for seat, name in enumerate(SEATS)}
+        return seat_names(self._start)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as ``badugi compare A B --json`` prints it."""

@@ -26,8 +26,8 @@ from game.values import (
     VALUE_SIZES,
     VALUE_TOPS,
     all_hands,
+    best_first,
     counting_cards,
-    discards,
     value_name,
     value_of,
     values_of,
@@ -62,9 +62,9 @@ class DrillSession:
         self, strategy: Strategy, *, seat: str = "alternate", drill: str = "hands", seed: int | None = None
     ) -> None:
         if seat not in SEAT_CHOICES:
-            raise BadugiError(f"{quoted(str(seat))} is not a seat; choose {one_of(list(SEAT_CHOICES))}")
+            raise BadugiError(f"{quoted(str(seat))} is not a seat; choose {one_of(SEAT_CHOICES)}")
         if drill not in (drills := available_drills(strategy)):
-            raise BadugiError(f"{quoted(str(drill))} is not a drill for this strategy; choose {one_of(list(drills))}")
+            raise BadugiError(f"{quoted(str(drill))} is not a drill for this strategy; choose {one_of(drills)}")
         if seed is not None and (isinstance(seed, bool) or not isinstance(seed, int) or not 0 <= seed < 2**64):
             raise BadugiError("the seed must be a whole number from 0 to 2**64 - 1")
         self.strategy, self.seat, self.drill = strategy, seat, drill
@@ -114,7 +114,7 @@ class DrillSession:
         if self.is_over:
             raise BadugiError("the hand is over; deal the next one")
         if not isinstance(action, str) or len(action) > 20:
-            raise BadugiError(f"the action must be {one_of(list(self._deal.legal_actions))}")
+            raise BadugiError(f"the action must be {one_of(self._deal.legal_actions)}")
         thrown = _read_discards(discard)
         if action == "draw" and thrown is not None:
             action = f"draw{len(thrown)}"
@@ -206,7 +206,7 @@ class DrillSession:
             "history": state.history,
             "stage": (*STAGES, "showdown")[state.stage],
             "situation": describe(described),
-            "cards": _best_first(cards),
+            "cards": card_names(best_first(cards)),
             "value": value_name(value_of(cards)),
             "counting": card_names(counting_cards(cards)),
             "new_cards": card_names(own_draws[-1].drawn if own_draws else ()),
@@ -237,7 +237,7 @@ class DrillSession:
             "ending": "drill" if not deal.is_over else "showdown" if shown else "fold",
             "winners": [SEATS[seat] for seat in deal.winners] if deal.is_over else [],
             "won_bb": deal.payoffs[self._hero] / deal.state.rules.big_blind if deal.is_over else None,
-            "opponent_cards": _best_first(shown) if shown else None,
+            "opponent_cards": card_names(best_first(shown)) if shown else None,
             "opponent_value": value_name(value_of(shown)) if shown else None,
         }
 
@@ -248,10 +248,6 @@ def _read_discards(discard: str | Sequence[str] | None) -> Cards | None:
     if not isinstance(discard, str | list | tuple) or not all(isinstance(name, str) for name in discard):
         raise BadugiError("the discards must be card names, such as ['Kd', '3d']")
     return parse_cards(discard if isinstance(discard, str) else " ".join(discard))
-
-
-def _best_first(cards: Cards) -> list[str]:
-    return card_names(reversed(discards(cards, HAND_SIZE)))
 
 
 @cache

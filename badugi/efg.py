@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from abstractions.efg import ExplicitGame, TabularPolicy, explicit_game
-from badugi.strategy import Strategy
+from badugi.strategy import Strategy, checked_strategy
+from badugi.wording import MODEL
 from game.errors import BadugiError
 from solver.files import check_writable, write_file
+from solver.training.problem import root_differences
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +31,8 @@ class ExportedGame:
     def policy(self, strategy: Strategy | None = None) -> TabularPolicy:
         """The exported strategy, or another for the same game, as ``pyspiel.TabularPolicy`` takes it."""
         ours = self._source._policy
-        policy = ours if strategy is None else _checked(strategy)._policy
-        if policy.start != ours.start or not np.allclose(policy.ranges, ours.ranges, rtol=1e-9, atol=0):
+        policy = ours if strategy is None else checked_strategy(strategy)._policy
+        if root_differences(policy.start, policy.ranges, ours.start, ours.ranges):
             raise BadugiError("that strategy is for another game: its rules, stage, pot or ranges differ")
         return self._game.tabulate(policy.probabilities)
 
@@ -41,7 +41,7 @@ class ExportedGame:
             "nodes": self.nodes,
             "information_sets": self.information_sets,
             "max_draws": list(self.max_draws),
-            "game": "independent-deck model",
+            "game": MODEL,
         }
 
 
@@ -57,7 +57,7 @@ def export_efg(
     `max_draws` is the most cards drawn: one count, or out of position and in position. With `path`, the text is also
     written there; an existing file is replaced only with `force`.
     """
-    policy = _checked(strategy)._policy
+    policy = checked_strategy(strategy)._policy
     if path is not None:
         check_writable(Path(path), force)
     limits: Any = tuple(max_draws) if isinstance(max_draws, tuple | list) else (max_draws, max_draws)
@@ -65,9 +65,3 @@ def export_efg(
     if path is not None:
         write_file(Path(path), game.text.encode(), force)
     return ExportedGame(game.n_nodes, len(game.information_sets), game.max_draws, game, strategy)
-
-
-def _checked(strategy: Strategy) -> Strategy:
-    if not isinstance(strategy, Strategy):
-        raise BadugiError(f"expected a Strategy from load, solve or spot, not {strategy!r}")
-    return strategy

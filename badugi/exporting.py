@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from badugi.advice import VALUE_NAMES, Table
-from badugi.strategy import Strategy
+from badugi.strategy import Strategy, checked_strategy
+from badugi.wording import MODEL
 from game.cards import HAND_SIZE
 from game.errors import BadugiError
 from game.public_state import ACTIONS, PublicState
@@ -50,6 +51,7 @@ def export(
     Without `output` the text is returned. Actions that the strategy never takes are followed only with `all_lines`.
     `format` is ``csv`` or ``json``; by default JSON for a file ending in .json, and otherwise CSV.
     """
+    checked_strategy(strategy)
     path = None if output is None else Path(output)
     chosen = _format_of(format, path)
     if depth is not None and (isinstance(depth, bool) or not isinstance(depth, int) or depth < 0):
@@ -140,7 +142,7 @@ def _csv_pieces(tables: Iterable[Table]) -> Iterator[str]:
 
 
 def _json_pieces(strategy: Strategy, tables: Iterable[Table]) -> Iterator[str]:
-    head = {"strategy": strategy.name, "game": "independent-deck model", "rules": vars(strategy.rules)}
+    head = {"strategy": strategy.name, "game": MODEL, "rules": vars(strategy.rules)}
     yield json.dumps({**head, "values": VALUE_NAMES})[:-1] + ', "decisions": ['
     for index, table in enumerate(tables):
         decision = {

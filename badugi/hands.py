@@ -22,6 +22,8 @@ class RankedHand:
 
 @dataclass(frozen=True)
 class Ranking:
+    """Hands side by side, and which of them win."""
+
     hands: tuple[RankedHand, ...]  # in the order given
     winners: tuple[int, ...]  # indexes into `hands`; more than one is a tie
 

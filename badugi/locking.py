@@ -8,16 +8,18 @@ import numpy as np
 
 from abstractions.draws import Vector
 from badugi.strategy import Strategy
+from badugi.wording import MODEL, seat_names
 from game.errors import BadugiError
 from game.history_notation import STAGE_WORDS, action_words
 from game.locks import parse_lock
 from game.public_state import PublicState
-from game.rules import IP, OOP, SEATS
+from game.rules import IP, SEATS
 from game.values import N_VALUES, value_group
 from solver.evaluation.head_to_head import head_to_head
-from solver.evaluation.walk import advance
+from solver.evaluation.walk import advance_both
 from solver.strategy.file import SolveRecord
 from solver.strategy.policy import Policy
+from solver.training.problem import root_differences
 from solver.training.stopping import free_seat
 
 #: Decisions that arise less often than this, under either strategy, are not compared.
@@ -72,7 +74,7 @@ class LockReport:
     def to_dict(self) -> dict[str, Any]:
         changes = [{**asdict(change), "hands": list(change.hands)} for change in self.changes]
         lists = {"locks": list(self.locks), "changes": changes}
-        return {**asdict(self), **lists, "gain_mbb": self.gain_mbb, "game": "independent-deck model"}
+        return {**asdict(self), **lists, "gain_mbb": self.gain_mbb, "game": MODEL}
 
     def __str__(self) -> str:
         lines = [*(f"Lock: {lock}" for lock in self.locks), f"Baseline: {self.baseline}", "", *self._winnings()]
@@ -126,7 +128,7 @@ def lock_report(locked: Strategy, baseline: Strategy, *, changes: int = 5, threa
     return LockReport(
         locks=record.locks,
         baseline=baseline.name,
-        seat_names={SEATS[seat]: policy.start.seat_name(seat) for seat in (OOP, IP)},
+        seat_names=seat_names(policy.start),
         free_seat=None if free is None else SEATS[free],
         baseline_mbb=_by_seat(baseline.record.value_mbb if baseline.record else head_to_head(plain, plain, threads)),
         locked_mbb=_by_seat(record.value_mbb),
@@ -145,13 +147,7 @@ def shortfall_mbb(record: SolveRecord, seat: int) -> float:
 
 def check_baseline(baseline: Strategy, start: PublicState, ranges: Vector) -> None:
     """Refuse a baseline that is not an unlocked strategy for this very game."""
-    policy = baseline._policy
-    differences = policy.start.rules.differences(start.rules)
-    if not differences and policy.start != start:
-        differences.append("another starting round or pot")
-    if not np.allclose(policy.ranges, ranges, rtol=1e-9, atol=0):
-        differences.append("other ranges")
-    if differences:
+    if differences := root_differences(baseline._policy.start, baseline._policy.ranges, start, ranges):
         raise BadugiError(f"the baseline {baseline.name} is for another game ({'; '.join(differences)})")
     if baseline.record and baseline.record.locks:
         raise BadugiError(f"the baseline {baseline.name} was itself solved with locks")
@@ -166,14 +162,14 @@ def _changes(locked: Policy, plain: Policy, state: PublicState, reach: Vector, p
     frequency = float(reach.sum(axis=1).prod())
     if state.is_over or min(frequency, plain_reach.sum(axis=1).prod()) < _RAREST_LINE:
         return
-    seat = state.player
-    after, before = locked.probabilities(state) * reach[seat], plain.probabilities(state) * plain_reach[seat]
+    chances, plain_chances = locked.probabilities(state), plain.probabilities(state)
+    after, before = chances * reach[state.player], plain_chances * plain_reach[state.player]
     if change := _change(state, frequency, before / before.sum(), after / after.sum()):
         yield change
     for index, action in enumerate(state.legal_actions):
         if after[index].any() and before[index].any():
-            later, plain_later = reach.copy(), plain_reach.copy()
-            later[seat], plain_later[seat] = advance(state, index, after[index]), advance(state, index, before[index])
+            later = advance_both(state, index, reach, chances)
+            plain_later = advance_both(state, index, plain_reach, plain_chances)
             yield from _changes(locked, plain, state.play(action), later, plain_later)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from abstractions.draws import N_COUNTS, Vector
 from abstractions.usual_play import kind_of_draw, usual_actions
 from badugi.strategy import Strategy
-from game.errors import BadugiError
+from game.errors import BadugiError, check_whole
 from game.public_state import DRAWS, PublicState
 from game.ranges import parse_range
 from game.rules import IP, OOP, SEATS, STAGES, Rules
@@ -89,8 +89,7 @@ def from_function(
     start, ranges = _game(rules, like)
     if not callable(function):
         raise BadugiError(f"from_function needs a function of one situation, not {function!r}")
-    if isinstance(max_draw, bool) or not isinstance(max_draw, int) or not 0 <= max_draw < N_COUNTS:
-        raise BadugiError(f"max_draw must be a whole number from 0 to {N_COUNTS - 1}, not {max_draw!r}")
+    check_whole("max_draw", max_draw, 0, N_COUNTS - 1)
     if whole_history and (n_decisions := count_decisions(start, max_draw)) > MAX_DECISIONS:
         raise BadugiError(
             f"this game has {n_decisions:,} decisions, and a function of the whole history may have {MAX_DECISIONS:,}; "

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from badugi.wording import MODEL_NOTE
 from game.errors import BadugiError
 from game.history_notation import action_words
 from solver.files import check_writable, write_file
@@ -33,7 +34,6 @@ ACTION_COLOURS = {
 FOCUS_COLOUR = "#D55E00"
 _QUIET, _NEUTRAL, _FAINT_TEXT = "#ECECEC", "#8A8A8A", "#555555"
 _FORMATS = ("png", "svg", "pdf")
-_FOOTER = "Figures hold in the independent-deck model."
 #: A cell's width and height, in inches.
 _CELL = (0.34, 0.27)
 
@@ -161,5 +161,5 @@ def _draw_grid(axes: "Axes", grid: "Grid", with_key: bool) -> None:
 
 
 def _write_notes(figure: "Figure", notes: Iterable[str]) -> None:
-    lines = [textwrap.fill(note, int(15 * figure.get_figwidth())) for note in (*notes, _FOOTER)]
+    lines = [textwrap.fill(note, int(15 * figure.get_figwidth())) for note in (*notes, MODEL_NOTE)]
     figure.text(0.01, 0, "\n".join(lines), va="top", fontsize=8.5, color=_FAINT_TEXT)

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from badugi.advice import Note, Table, line_notes
-from badugi.strategy import Strategy
+from badugi.strategy import Strategy, checked_strategy
+from badugi.wording import MODEL
 from game.cards import RANKS
 from game.history_notation import describe, parse_history
 from game.public_state import PublicState
@@ -94,7 +95,7 @@ class RangeReport:
             "pot_bb": self.pot_bb,
             "line_frequency": self.line_frequency,
             "notes": [note.text for note in self.notes],
-            "game": "independent-deck model",
+            "game": MODEL,
         }
 
 
@@ -102,7 +103,7 @@ def range_report(
     strategy: Strategy, history: str = "", *, resolve: bool = False, progress: bool = False
 ) -> RangeReport:
     """What both players hold after `history`, which may be a finished hand. `resolve` is as in `Strategy.table`."""
-    analyst, state = strategy._analyst, parse_history(history, strategy._policy.start)
+    analyst, state = checked_strategy(strategy)._analyst, parse_history(history, strategy._policy.start)
     frequency, pot = analyst.line_frequency(state), state.pot / state.rules.big_blind
     if state.is_over and not resolve:
         ranges = {SEATS[seat]: _waiting_range(analyst, state, seat, state.seat_name(seat)) for seat in (OOP, IP)}

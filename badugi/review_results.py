@@ -8,6 +8,7 @@ from typing import Any
 from badugi.advice import Note
 from badugi.grading import Grade, Score
 from badugi.strategy import Strategy
+from badugi.wording import MODEL
 from game.errors import BadugiError
 from game.rules import SEATS
 from game.typed_text import quoted
@@ -15,6 +16,8 @@ from game.typed_text import quoted
 
 @dataclass(frozen=True)
 class ReviewProgress:
+    """How far a review has got, as its callback is told."""
+
     phase: str  # "solving", "grading", or "waiting" for another process that is making the same solve
     game: int  # from 1
     games: int
@@ -142,7 +145,7 @@ class Review:
             "decisions": [self._placed(index, each) for index, each in self._ranked()],
             "games": [game.to_dict() for game in self.games],
             "warnings": [asdict(warning) for warning in self.warnings],
-            "game": "independent-deck model",
+            "game": MODEL,
         }
 
     def _ranked(self) -> list[tuple[int, Grade]]:

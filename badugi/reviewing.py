@@ -18,11 +18,12 @@ from badugi.grading import grade
 from badugi.review_games import Game
 from badugi.review_results import Review, ReviewedGame, ReviewedHand, ReviewProgress, costliest_first
 from badugi.solve_cache import SolveCache, solve_key
-from badugi.strategy import Strategy, load
+from badugi.strategy import Strategy, load, stored_strategy
 from game.errors import BadugiError
 from game.histories import MAX_HISTORY_BYTES, SkippedHand, TwoPlayerPot, read_histories, two_player_pot
 from game.rules import SEATS
 from game.table_ranges import named_range_texts
+from game.typed_text import count_of
 from solver.strategy.file import StrategyFile
 from solver.training.settings import Settings
 from solver.training.solve import solve
@@ -216,12 +217,12 @@ class _Reviewer:
                 if (stored := self.cache.get(key)) is None:
                     source, stored = "solved", self._solve(game, n_hands)
                     self._store(key, stored, str(game))
-        return key, source, _strategy(stored, str(game))
+        return key, source, stored_strategy(stored, str(game))
 
     def _solve(self, game: Game, n_hands: int) -> StrategyFile:
         if self.solves_left is not None:
             self.solves_left -= 1
-        self._say(f"Solving {game}, for {n_hands} hand{'s' * (n_hands != 1)} (game {self.at.game} of {self.at.games}).")
+        self._say(f"Solving {game}, for {count_of(n_hands, 'hand')} (game {self.at.game} of {self.at.games}).")
         self._report(phase="solving")
         self._check_cancelled()
         stored = solve(game.problem, self.settings, lambda progress: self._tick(progress.iteration))
@@ -233,7 +234,7 @@ class _Reviewer:
         try:
             self.cache.put(key, stored)
         except BadugiError as error:
-            self.openers[key] = partial(_strategy, stored, name)
+            self.openers[key] = partial(stored_strategy, stored, name)
             if not any(warning.code == "cache_unwritable" for warning in self.warnings):
                 self.warnings.append(Note("cache_unwritable", f"solves were not kept for next time: {error}"))
 
@@ -275,11 +276,7 @@ def _graded(pot: TwoPlayerPot, file: str, game_id: str, strategy: Strategy) -> R
     )
 
 
-def _strategy(stored: StrategyFile, name: str) -> Strategy:
-    return Strategy(stored.policy, name, stored)
-
-
 def _from_cache(cache: SolveCache, key: str, name: str) -> Strategy:
     if (stored := cache.get(key)) is None:
         raise BadugiError(f"the strategy for {name} is no longer in the cache; review the file again")
-    return _strategy(stored, name)
+    return stored_strategy(stored, name)

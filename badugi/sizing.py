@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,13 @@ import numpy as np
 from abstractions.abstraction import Abstraction
 from abstractions.shaping import Plan, uniform_plan
 from badugi.solving import prepare_solve
-from game.errors import BadugiError
+from game.errors import BadugiError, check_whole
+from game.typed_text import count_of
 from solver.cluster.balance import Share, Worker, coordinator_bytes, share_out
 from solver.threads import thread_count
 from solver.training.hosts import ThisMachine
 from solver.training.memory import BASE_BYTES, BYTES_PER_CELL, gigabytes, memory_available, memory_needed, state_bytes
-from solver.training.planning import make_plan, recipe_of
+from solver.training.planning import abstraction_of, make_plan, recipe_of
 from solver.training.problem import Problem
 from solver.training.settings import PRESETS, Settings
 
@@ -56,18 +58,18 @@ class Sizing:
         return {**asdict(self), "notes": list(self.notes)}
 
     def __str__(self) -> str:
-        memory, threads = gigabytes(self.memory_per_worker), _count(self.threads, "thread")
+        memory, threads = gigabytes(self.memory_per_worker), count_of(self.threads, "thread")
         if self.workers is not None and self.coordinator_memory is not None:
             memory += f" per worker, and {gigabytes(self.coordinator_memory)} in the solving process"
-            threads = f"{_count(self.workers, 'worker')}, {threads} in all"
+            threads = f"{count_of(self.workers, 'worker')}, {threads} in all"
         rows = {
             "Abstraction": self.abstraction,
-            "Cells": f"{self.cells:,} in {_count(self.subgames, 'subgame')}; the largest has "
+            "Cells": f"{self.cells:,} in {count_of(self.subgames, 'subgame')}; the largest has "
             f"{self.largest_subgame_cells:,}",
             "Runs on": threads,
             "Memory": memory,
             "Checkpoint": f"{gigabytes(self.checkpoint_bytes)} of disk, and twice that while one replaces another",
-            "Estimated time": f"{_duration(self.seconds)} for {_count(self.iterations, 'iteration')}",
+            "Estimated time": f"{_duration(self.seconds)} for {count_of(self.iterations, 'iteration')}",
         }
         rate = (
             f"The time is an estimate, from {self.cells_per_thread_second / 1e6:,.0f} million cells a second for each "
@@ -121,11 +123,11 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
     if largest and largest == slowest and n_threads > 1:
         notes.append(
             "The largest subgame limits the spread: it runs on one thread, so more than about "
-            f"{_count(math.ceil(tree.cells.sum() / largest), 'thread')} in all would be no faster."
+            f"{count_of(math.ceil(tree.cells.sum() / largest), 'thread')} in all would be no faster."
         )
     return Sizing(
         abstraction=recipe_of(problem, settings)["abstraction"],
-        cells=tree.layout.trunk.n_cells + int(tree.cells.sum()),
+        cells=tree.total_cells,
         subgames=len(tree.cells),
         largest_subgame_cells=largest,
         extrapolated=extrapolated,
@@ -152,8 +154,7 @@ def _crew(settings: Settings, workers: int | None, scheduler: Any) -> list[Worke
             return cluster.workers
     if workers is None:
         return None
-    if not isinstance(workers, int | np.integer) or isinstance(workers, bool) or not 1 <= workers <= MAX_WORKERS:
-        raise BadugiError(f"workers must be a whole number from 1 to {MAX_WORKERS:,}, not {workers!r}")
+    check_whole("workers", workers, 1, MAX_WORKERS, Integral)
     return [Worker("planned", thread_count(settings.threads))] * int(workers)
 
 
@@ -165,7 +166,7 @@ def _tree(
     def shaped(abstraction: Abstraction) -> Plan:
         return make_plan(problem, replace(settings, abstraction=abstraction, memory=None), ThisMachine(1))
 
-    abstraction = settings.abstraction or PRESETS[settings.preset].abstraction(problem.start)
+    abstraction = abstraction_of(problem, settings)
     memory = None if settings.abstraction else settings.memory
     if abstraction.cells is None:
         return shaped(abstraction), False
@@ -219,10 +220,6 @@ def _iterations(settings: Settings, seconds_each: float) -> tuple[int, list[str]
     return iterations, ["How many iterations the target takes cannot be known in advance."]
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _duration(seconds: float) -> str:
     """
     >>> _duration(0.2), _duration(100), _duration(5400), _duration(1e6)
@@ -231,4 +228,4 @@ def _duration(seconds: float) -> str:
     for unit, size in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if seconds >= 2 * size:
             return f"{seconds / size:,.{int(seconds < 10 * size)}f} {unit}s"
-    return _count(round(seconds), "second") if seconds >= 1 else "under a second"
+    return count_of(round(seconds), "second") if seconds >= 1 else "under a second"

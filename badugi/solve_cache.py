@@ -12,7 +12,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
-from importlib import metadata
 from pathlib import Path
 
 import platformdirs
@@ -24,6 +23,7 @@ from solver.strategy.file import STRATEGY_FORMAT, StrategyFile
 from solver.training.planning import recipe_of
 from solver.training.problem import Problem
 from solver.training.settings import PRESETS, Settings
+from solver.version import package_version
 
 FOLDER_VARIABLE = "BADUGI_CACHE"
 MAX_BYTES = 2_000_000_000
@@ -45,7 +45,7 @@ def solve_key(problem: Problem, settings: Settings, *labels: str) -> str:
         "preset": asdict(PRESETS[settings.preset]),
         "limits": [settings.last_iteration, settings.seconds, settings.target_mbb],
         "labels": labels,
-        "versions": [_package_version(), MODEL_VERSION, STRATEGY_FORMAT.version],
+        "versions": [package_version(), MODEL_VERSION, STRATEGY_FORMAT.version],
     }
     text = json.dumps(described, sort_keys=True).encode()
     return hashlib.sha256(text + problem.ranges.astype("<f4").tobytes()).hexdigest()[:32]
@@ -122,10 +122,3 @@ class SolveCache:
             with suppress(OSError):  # Windows keeps a file that is being read
                 path.unlink(missing_ok=True)
                 total -= size
-
-
-def _package_version() -> str:
-    try:
-        return metadata.version("badugi-solver")
-    except metadata.PackageNotFoundError:
-        return "not installed"

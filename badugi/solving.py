@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from abstractions.abstraction import Abstraction
 from badugi.amounts import parse_bytes, parse_chips, parse_pot, parse_seconds, parse_stakes, parse_target
-from badugi.strategy import Strategy
+from badugi.strategy import Strategy, stored_strategy
 from game.errors import BadugiError
 from game.locks import Lock, parse_lock
 from game.public_state import PublicState
@@ -142,7 +142,7 @@ def run(
     with _host(client) as host:
         stored = training.solve(problem, settings, callback, host, stop)
     name = settings.output.name if settings.output else "spot" if problem.start.first_stage else "solve"
-    return Strategy(stored.policy, name, stored)
+    return stored_strategy(stored, name)
 
 
 def make_rules(
@@ -251,7 +251,7 @@ def _stage(name: str) -> int:
     typed = re.sub(r"[\s_-]", "", plain(name, "the starting point", 50)).replace("round", "bet")
     if typed not in STAGES[1:]:
         hint = "; solve does the whole game" if typed == STAGES[0] else ""
-        raise BadugiError(f"a spot starts from {one_of(list(STAGES[1:]))}, not {quoted(name)}{hint}")
+        raise BadugiError(f"a spot starts from {one_of(STAGES[1:])}, not {quoted(name)}{hint}")
     return STAGES.index(typed)
 
 

@@ -111,8 +111,18 @@ def load(path: str | os.PathLike[str] | None = None) -> Strategy:
     """Open a strategy file, or with no path the shipped strategy."""
     if path is None:
         return _shipped()
-    stored = StrategyFile.open(Path(path))
-    return Strategy(stored.policy, Path(path).name, stored)
+    return stored_strategy(StrategyFile.open(Path(path)), Path(path).name)
+
+
+def stored_strategy(stored: StrategyFile, name: str) -> Strategy:
+    return Strategy(stored.policy, name, stored)
+
+
+def checked_strategy(strategy: Strategy) -> Strategy:
+    """Refuse anything else, such as the name of a file."""
+    if not isinstance(strategy, Strategy):
+        raise BadugiError(f"expected a Strategy from load, solve or spot, not {strategy!r:.80}")
+    return strategy
 
 
 @cache
@@ -121,6 +131,5 @@ def _shipped() -> Strategy:
     # A wheel carries the file inside the package; a checkout keeps it in results/.
     for path in (package / _SHIPPED_NAME, package.parent / "results" / _SHIPPED_NAME):
         if path.exists():
-            stored = StrategyFile.open(path)
-            return Strategy(stored.policy, "shipped", stored)
+            return stored_strategy(StrategyFile.open(path), "shipped")
     raise BadugiError("this installation lacks the shipped strategy; reinstall, or name a strategy file")

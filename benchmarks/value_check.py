@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 import badugi
 from benchmarks.tools import table
 from game.cards import HAND_SIZE
-from game.deal import CARDS_NEEDED, N_DRAWS
+from game.deal import CARDS_NEEDED
 from game.public_state import PublicState
 from game.ranges import parse_range
+from game.rules import N_DRAWS
 from solver.evaluation.walk import stake_of
 from solver.real_deck import _cards
 from solver.real_deck.estimate import MIN_HANDS, Z_95

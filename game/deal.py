@@ -14,10 +14,9 @@ from numbers import Integral
 from game.cards import HAND_SIZE, N_CARDS, card_name
 from game.errors import BadugiError
 from game.public_state import DRAWS, SHOWDOWN, PublicState
-from game.rules import IP, N_ROUNDS, OOP
+from game.rules import IP, N_DRAWS, OOP
 from game.values import discards, value_of
 
-N_DRAWS = N_ROUNDS - 1
 _FIRST_BURN = 2 * HAND_SIZE
 _CARDS_PER_DRAW = 1 + 2 * HAND_SIZE
 CARDS_NEEDED = _FIRST_BURN + N_DRAWS * _CARDS_PER_DRAW

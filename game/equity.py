@@ -11,19 +11,21 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 from math import comb
+from numbers import Integral
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from game.cards import HAND_SIZE, N_CARDS, RANKS, card_name
-from game.errors import BadugiError
+from game.errors import BadugiError, check_whole
 from game.hand_notation import looks_like_range, parse_cards, parse_hand
 from game.ranges import range_size, read_range
+from game.rules import N_DRAWS
 from game.typed_text import plain, quoted
 from game.values import N_HANDS, N_VALUES, VALUE_RANKS, VALUE_SIZES, VALUE_TOPS, all_hands, values_of
 
-MAX_DRAWS = 3
 DEFAULT_SAMPLES = 400_000
 MAX_SAMPLES = 10_000_000
 #: The most deals that are enumerated: about half a second's work.
@@ -49,6 +51,19 @@ class Equity:
     trials: int  # deals enumerated or sampled
     sizes: tuple[tuple[float, float], tuple[float, float]]  # hands and share of all hands, before card removal
     policies: tuple[str, str]  # the drawing rules in their standard spelling
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data. ``badugi equity --json`` prints this, and says back the question."""
+        return {
+            "equity": list(self.shares),
+            "tie": self.tie,
+            "exact": self.exact,
+            "ci95": self.ci95,
+            "deals": self.trials,
+            "policies": list(self.policies),
+            "ranges": [{"hands": hands, "share": share} for hands, share in self.sizes],
+            "game": "real deck",
+        }
 
 
 @dataclass(frozen=True)
@@ -105,9 +120,9 @@ def equity(
     Traceback (most recent call last):
     game.errors.BadugiError: As is in both hands
     """
-    _check_whole("the number of draws", draws, 0, MAX_DRAWS)
-    _check_whole("the number of samples", samples, 100, MAX_SAMPLES)
-    _check_whole("the seed", seed, 0, 2**64 - 1)
+    check_whole("the number of draws", draws, 0, N_DRAWS, Integral)
+    check_whole("the number of samples", samples, 100, MAX_SAMPLES, Integral)
+    check_whole("the seed", seed, 0, 2**64 - 1, Integral)
     names, rules = zip(*(drawing_rule(policy, draws) for policy in _two_policies(policies)), strict=True)
     dead_cards = _dead_cards(dead)
     players = _players(a, b, dead_cards)
@@ -177,11 +192,6 @@ def _turns(rules: Sequence[Indexes]) -> list[_Turn]:
     return turns
 
 
-def _check_whole(what: str, number: int, least: int, most: int) -> None:
-    if isinstance(number, bool) or not isinstance(number, int | np.integer) or not least <= number <= most:
-        raise BadugiError(f"{what} must be a whole number from {least:,} to {most:,}, not {number!r}")
-
-
 def _two_policies(policies: str | Sequence[str]) -> list[str]:
     listed = (
         re.split("[,;]", plain(policies, "the drawing rules", 200)) if isinstance(policies, str) else list(policies)
@@ -196,7 +206,7 @@ def _dead_cards(dead: str | Iterable[int]) -> tuple[int, ...]:
         return parse_cards(dead)
     cards = tuple(dead)
     for card in cards:
-        _check_whole("a dead card that is not given as text", card, 0, N_CARDS - 1)
+        check_whole("a dead card that is not given as text", card, 0, N_CARDS - 1, Integral)
     return parse_cards("".join(map(card_name, cards)))
 
 
@@ -250,7 +260,7 @@ def _hand_table() -> _HandTable:
     hands = np.empty_like(all_hands())
     hands[_rows(all_hands())] = all_hands()
     values = values_of(hands)
-    # The order of `discards`: the first subset that makes the value, then the rest. Earlier subsets overwrite later.
+    # The order of `values.best_first`: the first subset that makes the value, then the rest. Earlier subsets win.
     best_first = hands.copy()
     for size in range(1, HAND_SIZE):
         rows = np.flatnonzero(VALUE_SIZES[values] == size)

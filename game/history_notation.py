@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from game.errors import BadugiError
 from game.public_state import DRAWS, SHOWDOWN, PublicState
-from game.typed_text import one_of, plain, quoted
+from game.typed_text import count_of, one_of, plain, quoted
 
 MAX_CHARACTERS = 2000
 
@@ -142,13 +142,14 @@ def _actions(step: re.Match[str], state: PublicState) -> tuple[str, ...]:
         return ("draw0",)
     if count := step["count"]:
         return (f"draw{count if count.isdigit() else _NUMBER_WORDS.index(count)}",)
+    so_far = f"this round has had {count_of(state.level, 'bet')}"
     if level := step["level"]:
         # In "rc 22bet" and "rc 2 2 bet" the digit is the second player's draw.
         if state.is_draw and (step["gap"] or step.string[step.start() - 1].isalnum()) and state.stages[-1]:
             return (f"draw{level}", "bet")
         if state.is_draw:
             return ("this is a draw",)
-        return ("raise",) if int(level) == state.level + 1 else (f"this round has had {_bets(state.level)}",)
+        return ("raise",) if int(level) == state.level + 1 else (so_far,)
     meaning = _MEANINGS[step["word"]]
     unopened = state.stage == 0 and state.level == 1
     if meaning == "limp":
@@ -157,19 +158,15 @@ def _actions(step: re.Match[str], state: PublicState) -> tuple[str, ...]:
         return ("raise",) if unopened else ("only the first raise before the draws opens",)
     if meaning == "cap":
         if state.level + 1 != state.rules.cap:
-            return (f"the cap is {_bets(state.rules.cap)} and this round has had {_bets(state.level)}",)
+            return (f"the cap is {count_of(state.rules.cap, 'bet')} and {so_far}",)
         return ("raise" if state.level else "bet",)
     return (meaning,)
-
-
-def _bets(count: int) -> str:
-    return f"{count} bet{'s' * (count != 1)}"
 
 
 def _options(state: PublicState) -> str:
     where = f"after {state.history!r}" if state.history else "at the start"
     if state.is_over:
         return f"{where} the hand is over"
-    choices = "draw 0 to 4 cards" if state.is_draw else one_of(list(state.legal_actions))
-    capped = f" (the cap is {_bets(state.rules.cap)})" if state.level == state.rules.cap else ""
+    choices = "draw 0 to 4 cards" if state.is_draw else one_of(state.legal_actions)
+    capped = f" (the cap is {count_of(state.rules.cap, 'bet')})" if state.level == state.rules.cap else ""
     return f"{where} the {state.seat_name(state.player)} may {choices}{capped}"

@@ -25,7 +25,7 @@ MAX_LOCKS = 100
 #: The hands whose bets count as bluffs, unless a lock names others.
 BLUFFING_HANDS = "9 tri-, two-card, one-card"
 
-_LAST_ROUND = SHOWDOWN - 1
+_LAST_STAGE = SHOWDOWN - 1
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ def check_locks(locks: Sequence[Lock], start: PublicState) -> None:
     for state in (*_decisions(start), *tied):
         legal = state.legal_actions
         allowed = np.ones((N_VALUES, len(legal)), bool)
-        allowed[BEST_VALUE] = [_suits_best_hand(action) for action in legal]
+        allowed[BEST_VALUE] = [suits_best_hand(action) for action in legal]
         binding = [(lock, forbidden) for lock in locks if (forbidden := lock.forbidden(state))]
         for lock, forbidden in binding:
             allowed[lock.hands] &= [action not in forbidden for action in legal]
@@ -163,7 +163,7 @@ def _parse(typed: str, start: PublicState) -> Lock:
         raise BadugiError(f"{reason} after {point.history!r}")
     stage = int(clauses["stage"]) if "stage" in clauses else None
     if verbs == ("bluffs",) and stage is None and not point:
-        stage = _LAST_ROUND
+        stage = _LAST_STAGE
     facing = _facing_level(clauses["wager"]) if "wager" in clauses else None
 
     weights = parse_range(clauses.get("range", BLUFFING_HANDS if verbs == ("bluffs",) else "any"))
@@ -191,7 +191,7 @@ def _fitted(lock: Lock, decisions: list[PublicState]) -> Lock:
         raise BadugiError(f"the {decisions[0].seat_name(lock.seat)} never has that choice {where}")
     hands = lock.hands.copy()
     for state, forbidden in bound:
-        if not any(_suits_best_hand(action) for action in state.legal_actions if action not in forbidden):
+        if not any(suits_best_hand(action) for action in state.legal_actions if action not in forbidden):
             hands[BEST_VALUE] = False
     if not hands.any():
         raise BadugiError("the best hand never folds or breaks")
@@ -199,7 +199,8 @@ def _fitted(lock: Lock, decisions: list[PublicState]) -> Lock:
     return replace(lock, hands=hands)
 
 
-def _suits_best_hand(action: str) -> bool:
+def suits_best_hand(action: str) -> bool:
+    """The best hand never folds or breaks."""
     return action != "fold" and action not in DRAWS[1:]
 
 
@@ -241,7 +242,7 @@ def _verbs(typed: str) -> tuple[str, ...]:
         word = f"draws {word}" if found and re.fullmatch(r"\d|one|two|three|four", word) else word
         name = next((name for name, verb in _VERBS.items() if re.fullmatch(verb.spelling, word)), None)
         if name is None:
-            raise BadugiError(f"{quoted(word)} is not an action; choose {one_of(list(_VERBS))}")
+            raise BadugiError(f"{quoted(word)} is not an action; choose {one_of(_VERBS)}")
         found.add(name)
     if len(found) > 1 and found & {"snows", "breaks", "bluffs"}:
         raise BadugiError("snows, breaks and bluffs each bind their own hands, so each needs a lock of its own")
@@ -263,7 +264,7 @@ def _clause(typed: str) -> dict[str, str]:
     if keyword in ("with", "holding"):
         return {"range": clean_range_text(re.sub(r"^an? (?=(?:\w\w?[ -]?(?:high )?)?(?:badugi|tri))", "", rest))}
     if re.fullmatch(r"(?:facing |against |to )?the (?:last|final) bet", typed):
-        return {"stage": str(_LAST_ROUND), "wager": "any bet"}
+        return {"stage": str(_LAST_STAGE), "wager": "any bet"}
     if wager := re.fullmatch(r"(?:facing |against |to )?(?:an? )?(any bet|bet|raise|(\d+)-?bet)", typed):
         name = wager[1] if wager[1] == "any bet" else f"a {wager[2]}-bet" if wager[2] else f"a {wager[1]}"
         return {"wager": name}

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from game.errors import BadugiError
 from game.rules import IP, MAX_BIG_BLINDS, OOP, STAGES, Rules
+from game.typed_text import one_of
 
 BET_LETTERS = {"fold": "f", "check": "k", "call": "c", "bet": "b", "raise": "r"}
 DRAWS = ("draw0", "draw1", "draw2", "draw3", "draw4")
@@ -123,7 +124,7 @@ class PublicState:
         if not legal:
             raise BadugiError(f"{action} is not legal here; the hand is over")
         if action not in legal:
-            choices = f"{', '.join(legal[:-1])} or {legal[-1]}" if len(legal) > 1 else f"only {legal[0]}"
+            choices = one_of(legal) if len(legal) > 1 else f"only {legal[0]}"
             raise BadugiError(f"{action} is not legal here; the {self.seat_name(self.player)} may {choices}")
 
     def _after(self, action: str) -> "PublicState":

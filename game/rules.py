@@ -1,8 +1,9 @@
 """The stakes and limits of a game, as a value."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
-from game.errors import BadugiError
+from game.errors import BadugiError, check_whole
 
 #: Seats: out of position and in position, from the first draw on.
 OOP, IP = 0, 1
@@ -12,6 +13,7 @@ SEATS = ("oop", "ip")
 STAGES = ("bet1", "draw1", "bet2", "draw2", "bet3", "draw3", "bet4")
 N_ROUNDS = 4
 LAST_ROUND = N_ROUNDS - 1
+N_DRAWS = N_ROUNDS - 1
 
 MAX_CAP = 12
 MAX_CHIPS = 10**12
@@ -35,8 +37,7 @@ class Rules:
     blind_vs_blind: bool = False
 
     def __post_init__(self) -> None:
-        if isinstance(self.cap, bool) or not isinstance(self.cap, int) or not 1 <= self.cap <= MAX_CAP:
-            raise BadugiError(f"the cap must be a whole number from 1 to {MAX_CAP}, not {self.cap!r}")
+        check_whole("the cap", self.cap, 1, MAX_CAP)
         for name in ("small_blind", "big_blind", "small_bet", "big_bet", "ante"):
             chips, words = getattr(self, name), name.replace("_", " ")
             if isinstance(chips, bool) or not isinstance(chips, int | float) or not 0 <= chips <= MAX_CHIPS:
@@ -74,3 +75,8 @@ class Rules:
             for field in fields(self)
             if getattr(self, field.name) != getattr(other, field.name)
         ]
+
+
+def mean_of_seats(figures: Iterable[float]) -> float:
+    """A figure for a player who takes each seat half of the time. Of the best responses, it is the exploitability."""
+    return sum(figures) / len(SEATS)

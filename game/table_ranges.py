@@ -14,7 +14,6 @@ from game.typed_text import one_of, plain, quoted
 
 #: In order of play before the draws.
 TABLE_SEATS = ("utg", "hj", "co", "btn", "sb", "bb")
-TABLE_ACTIONS = ("open", "limp", "call", "3bet", "4bet", "check")
 DEFAULT_FILE = Path(__file__).with_name("six_max_ranges.txt")
 ENVIRONMENT_VARIABLE = "BADUGI_RANGES"
 
@@ -82,7 +81,7 @@ def _standard(typed: str, spellings: dict[str, str], what: str) -> str:
     for name, pattern in spellings.items():
         if re.fullmatch(pattern, plain(typed, what, 50)):
             return name
-    raise BadugiError(f"{quoted(typed)} is not {what}; choose {one_of(list(spellings))}")
+    raise BadugiError(f"{quoted(typed)} is not {what}; choose {one_of(spellings)}")
 
 
 def _read_file(path: str | Path) -> dict[str, str]:
@@ -100,7 +99,7 @@ def _read_file(path: str | Path) -> dict[str, str]:
                 continue
             if terms is None or "=" in line:
                 raise BadugiError(
-                    f"{quoted(line)} does not start with a seat ({one_of(list(TABLE_SEATS))}) and an action, "
+                    f"{quoted(line)} does not start with a seat ({one_of(TABLE_SEATS)}) and an action, "
                     "as in: utg:open = badugi, 7 tri+"
                 )
             # The built-in file is checked by the tests, so only the range that is asked for need be parsed.

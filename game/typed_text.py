@@ -1,6 +1,7 @@
-"""What every notation does first to text that a person typed."""
+"""What every notation does first to text that a person typed, and the phrases that messages are made of."""
 
 import unicodedata
+from collections.abc import Iterable
 
 from game.errors import BadugiError
 
@@ -35,10 +36,20 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-def one_of(choices: list[str]) -> str:
+def one_of(choices: Iterable[str]) -> str:
     """The choices as a phrase.
 
     >>> one_of(["fold", "call", "raise"]), one_of(["check"])
     ('fold, call or raise', 'check')
     """
-    return " or ".join(filter(None, [", ".join(choices[:-1]), choices[-1]]))
+    *others, last = choices
+    return " or ".join(filter(None, [", ".join(others), last]))
+
+
+def count_of(number: int, noun: str) -> str:
+    """The number with its noun.
+
+    >>> count_of(1, "hand"), count_of(1200, "hand")
+    ('1 hand', '1,200 hands')
+    """
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -67,6 +67,12 @@ def value_group(value: int) -> str:
     return f"{RANKS[ranks[-1]]} {SIZE_NAMES[len(ranks)]}"
 
 
+def best_first(cards: Sequence[int]) -> tuple[int, ...]:
+    """The cards in the order in which they are kept: those that count, lowest first, then the rest."""
+    counting = counting_cards(cards)
+    return (*counting, *sorted(set(cards) - set(counting)))
+
+
 def discards(cards: Sequence[int], count: int) -> tuple[int, ...]:
     """The `count` cards to throw: those that do not count, highest first, then the highest that do.
 
@@ -75,9 +81,7 @@ def discards(cards: Sequence[int], count: int) -> tuple[int, ...]:
     >>> discards([3, 6, 9, 49], 1), discards([3, 6, 9, 49], 2)  # As 2h 3d Kd
     ((49,), (49, 9))
     """
-    counting = counting_cards(cards)
-    best_first = [*counting, *sorted(set(cards) - set(counting))]
-    return tuple(reversed(best_first))[:count]
+    return best_first(cards)[::-1][:count]
 
 
 @cache

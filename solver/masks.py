@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from abstractions.betting import PADDED_VALUES, betting_rounds
 from abstractions.buckets import Buckets
-from abstractions.draws import N_DRAWS
 from abstractions.tree import Layout
 from game.history_notation import parse_history
-from game.locks import Lock
-from game.public_state import DRAWS, PublicState
+from game.locks import Lock, suits_best_hand
+from game.public_state import PublicState
+from game.rules import N_DRAWS
 from game.values import BEST_VALUE, N_VALUES
 
 
@@ -19,7 +19,7 @@ def forbidden_bits(state: PublicState, locks: Sequence[Lock]) -> NDArray[np.uint
     """(1092,): a bit for each of `state.legal_actions` that the value may not take."""
     bits = np.zeros(N_VALUES, np.uint8)
     for position, action in enumerate(state.legal_actions):
-        if action == "fold" or action in DRAWS[1:]:
+        if not suits_best_hand(action):
             bits[BEST_VALUE] |= 1 << position
         for lock in locks:
             if action in lock.forbidden(state):

@@ -130,8 +130,7 @@ def _restarted(trainer: Trainer, shard: Shard, problem: Problem) -> Trainer:
     fresh = Trainer(problem, trainer.layout, shard, _PATIENCE, iteration=_RESTART_ITERATION)
     fresh.trunk.regrets[:] = trainer.trunk.regrets
     for part in (fresh.trunk, *shard.subgames.values()):
-        part.regrets *= _REGRETS_KEPT
-        part.state[len(part.regrets) :] = 0
+        part.restart(_REGRETS_KEPT)
     return fresh
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from abstractions.banded import aligned_zeros
 from abstractions.betting import PADDED_VALUES
-from game.errors import BadugiError
+from game.errors import check_whole
 from game.rules import MAX_CAP, N_ROUNDS
 
 MAX_THREADS = 1024
@@ -28,8 +28,7 @@ def thread_count(threads: int | None = None) -> int:
     """`threads`, checked, or every core that this process may use."""
     if threads is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if not isinstance(threads, int) or not 1 <= threads <= MAX_THREADS:
-        raise BadugiError(f"threads must be a whole number from 1 to {MAX_THREADS}, not {threads!r}")
+    check_whole("threads", threads, 1, MAX_THREADS)
     return threads
 
 

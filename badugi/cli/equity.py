@@ -3,7 +3,7 @@
 import click
 
 from badugi.cli.common import json_option, print_json, say
-from badugi.cli.wording import columns
+from badugi.wording import columns
 from game.cards import card_names
 from game.equity import DEFAULT_SAMPLES, Equity, equity
 from game.hand_notation import parse_cards
@@ -39,21 +39,7 @@ def command(a: str, b: str, draws: int, policy: str, dead: str, samples: int, se
     if not as_json:
         say("\n".join([*_lines(result, (a, b), draws, dead_cards), *notes]))
         return
-    print_json(
-        {
-            "equity": result.shares,
-            "tie": result.tie,
-            "exact": result.exact,
-            "ci95": result.ci95,
-            "deals": result.trials,
-            "draws": draws,
-            "policies": result.policies,
-            "dead": dead_cards,
-            "ranges": [{"hands": hands, "share": share} for hands, share in result.sizes],
-            "notes": notes,
-            "game": "real deck",
-        }
-    )
+    print_json({**result.to_dict(), "draws": draws, "dead": dead_cards, "notes": notes})
 
 
 def _lines(result: Equity, names: tuple[str, str], draws: int, dead_cards: list[str]) -> list[str]:

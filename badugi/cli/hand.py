@@ -3,8 +3,8 @@
 import click
 
 from badugi.cli.common import json_option, print_json, say
-from badugi.cli.wording import columns, percent
 from badugi.hands import rank_hands
+from badugi.wording import columns, percent
 
 
 @click.command("hand", epilog='Example: badugi hand As2h3dKd 865A "7c 5d 3h 3s"')

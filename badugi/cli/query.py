@@ -9,8 +9,8 @@ import click
 
 from badugi.advice import Advice
 from badugi.cli.common import json_option, print_json, say, strategy_option
-from badugi.cli.wording import chips, columns, game_words, how_often, percent
 from badugi.strategy import Strategy
+from badugi.wording import chips, columns, game_words, how_often, percent
 from game.history_notation import action_words
 
 _BAR_CHARACTERS = 16

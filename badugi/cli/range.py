@@ -14,11 +14,11 @@ from badugi.cli.common import console, force_option, json_option, note, print_js
 from badugi.range_plots import ACTION_COLOURS, FOCUS_COLOUR, check_picture_path
 from badugi.ranges import Group, PlayerRange, RangeReport, range_report
 from badugi.strategy import Strategy
+from badugi.wording import MODEL_NOTE
 from game.history_notation import action_words
 from game.rules import SEATS
 
 _BAR_WIDTH = 20
-_MODEL = "Figures hold in the independent-deck model."
 
 
 @click.command(
@@ -81,7 +81,7 @@ def _report_parts(report: RangeReport) -> Iterator[RenderableType]:
         yield _range_table(player)
     yield ""
     yield from (f"Note: {item}" for item in report.notes)
-    yield Text(f"Values are in big blinds from here on. {_MODEL}", "dim")
+    yield Text(f"Values are in big blinds from here on. {MODEL_NOTE}", "dim")
 
 
 def _range_table(player: PlayerRange) -> Table:
@@ -132,7 +132,7 @@ def _chart_parts(shown: Chart) -> Iterator[RenderableType]:
         if any(grid.focus is None for grid in shown.grids):
             yield "A letter is the likeliest action (Fold, Call, checK, Raise), with its % if the hands mix."
     yield from shown.notes
-    yield Text(_MODEL, "dim")
+    yield Text(MODEL_NOTE, "dim")
 
 
 def _grid_table(grid: Grid) -> Table:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from badugi.cli.common import json_option, load_strategy, note, print_json, say
+from game.typed_text import count_of
 
 if TYPE_CHECKING:
     from badugi.grading import Grade
@@ -93,10 +94,6 @@ def _wrapped(text: str, indent: str = "") -> None:
     say(textwrap.fill(_safe(text), _WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False))
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _move(action: str, discard: tuple[str, ...] | None) -> str:
     from game.history_notation import action_words
 
@@ -109,7 +106,7 @@ def _print_decisions(result: "Review", top: int | None) -> None:
     for hand, decision in decisions[:top]:
         _print_decision(hand, decision, numbers[hand.game or ""])
     if top is not None and len(decisions) > top:
-        say(f"Not shown: {_counted(len(decisions) - top, 'decision')}.\n")
+        say(f"Not shown: {count_of(len(decisions) - top, 'decision')}.\n")
 
 
 def _print_decision(hand: "ReviewedHand", decision: "Grade", game_number: int) -> None:
@@ -131,7 +128,7 @@ def _print_decision(hand: "ReviewedHand", decision: "Grade", game_number: int) -
 
 def _print_games(result: "Review") -> None:
     for number, game in enumerate(result.games, 1):
-        say(f"Game {number}: {game.text} ({_counted(game.hands, 'hand')})")
+        say(f"Game {number}: {game.text} ({count_of(game.hands, 'hand')})")
         _wrapped(_accuracy(game), "  ")
         if game.ranges:
             ranges = " and ".join(f"{each.name} ({each.share:.1%} of hands)" for each in game.ranges)
@@ -169,11 +166,11 @@ def _print_skipped(result: "Review", every_hand: bool) -> None:
 
 def _print_totals(result: "Review") -> None:
     counts, score = result.counts, result.score
-    say(f"{_counted(counts['hands'], 'hand')}: {counts['graded']:,} graded, {counts['skipped']:,} skipped.")
+    say(f"{count_of(counts['hands'], 'hand')}: {counts['graded']:,} graded, {counts['skipped']:,} skipped.")
     if score.decisions:
         say(
-            f"{_counted(score.decisions, 'decision')}: {score.right:,} right, {score.close:,} close, "
-            f"{_counted(score.mistake, 'mistake')}, {_counted(score.blunder, 'blunder')}. "
+            f"{count_of(score.decisions, 'decision')}: {score.right:,} right, {score.close:,} close, "
+            f"{count_of(score.mistake, 'mistake')}, {count_of(score.blunder, 'blunder')}. "
             f"Given up: {score.loss_bb:.2f} bb."
         )
         say("Values are in big blinds from the decision on, in the independent-deck model.")

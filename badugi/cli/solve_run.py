@@ -10,12 +10,13 @@ import click
 
 from badugi.cli.common import EXIT_INTERRUPTED, SHIPPED, load_strategy, note, print_json, say
 from badugi.cli.solve_options import Handling
-from badugi.cli.wording import duration, game_words
 from badugi.locking import LockReport, check_baseline, lock_report, shortfall_mbb
 from badugi.solving import run
 from badugi.strategy import Strategy
+from badugi.wording import MODEL, duration, game_words
 from game.errors import BadugiError
 from game.rules import SEATS
+from game.typed_text import count_of
 from solver.training.interrupts import StopRequest
 from solver.training.problem import Problem
 from solver.training.settings import Settings
@@ -37,7 +38,10 @@ def carry_out(problem: Problem, settings: Settings, handling: Handling, extras: 
         from badugi.sizing import plan_for
 
         plan = plan_for(problem, settings, workers=handling.workers, scheduler=handling.scheduler)
-        print_json({**plan.to_dict(), **(extras or {})}) if handling.as_json else say(plan)
+        if handling.as_json:
+            print_json({**plan.to_dict(), **(extras or {})})
+        else:
+            say(plan)
         return
     baseline = None if handling.baseline is None else _checked_baseline(handling.baseline, problem)
     note(f"Solving: {game_words(problem.start)}.")
@@ -112,7 +116,7 @@ def _result(strategy: Strategy, problem: Problem, settings: Settings) -> dict[st
         "locks": record.locks,
         "free_seat": None if free is None else SEATS[free],
         "shortfall_mbb": None if free is None else shortfall_mbb(record, free),
-        "game": "independent-deck model",
+        "game": MODEL,
     }
 
 
@@ -125,8 +129,8 @@ def _summary(result: dict[str, Any], problem: Problem) -> list[str]:
 
     ending = _ENDINGS.get(result["stopped_by"], "")
     lines = [
-        f"Wrote {path} ({os.path.getsize(path) / 1e6:,.1f} MB): {result['iterations']:,} "
-        f"iteration{'s' * (result['iterations'] != 1)} in {duration(result['seconds'])}{ending}.",
+        f"Wrote {path} ({os.path.getsize(path) / 1e6:,.1f} MB): "
+        f"{count_of(result['iterations'], 'iteration')} in {duration(result['seconds'])}{ending}.",
         f"Exploitability: {error(result['exploitability_mbb'])}, in the independent-deck model.",
     ]
     if problem.locks:

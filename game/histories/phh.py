@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from game.histories.recorder import MAX_PLAYERS, Recorder, parse_cards
+from game.histories.recorder import MAX_PLAYERS, Recorder, parse_seen_cards
 from game.histories.records import RecordedHand, SkipCode, SkippedHand, UngradableError, other_game, unreadable
 from game.rules import MAX_CAP, MAX_CHIPS, Rules
 
@@ -152,7 +152,7 @@ def _replay(recorder: Recorder, players: dict[str, str], action: object) -> None
         case []:
             pass
         case ["d", "dh", player, *cards] if player in players:
-            recorder.deal(players[player], parse_cards("".join(cards)))
+            recorder.deal(players[player], parse_seen_cards("".join(cards)))
         case [player, "f"] if player in players:
             recorder.act(players[player], "fold")
         case [player, "cc"] if player in players:
@@ -163,10 +163,10 @@ def _replay(recorder: Recorder, players: dict[str, str], action: object) -> None
             added = _chips(total, "the size of a bet") - recorder.bets[players[player]]
             recorder.act(players[player], "raise" if highest else "bet", added)
         case [player, "sd", *cards] if player in players:
-            thrown = parse_cards("".join(cards))
+            thrown = parse_seen_cards("".join(cards))
             recorder.draw(players[player], len(thrown), thrown)
         case [player, "sm", *cards] if player in players:
             if cards != ["-"]:
-                recorder.show(players[player], parse_cards("".join(cards)))
+                recorder.show(players[player], parse_seen_cards("".join(cards)))
         case _:
             raise unreadable(f"the action {str(action)[:80]!r} is not understood")

@@ -8,9 +8,10 @@ from dataclasses import replace
 from decimal import Decimal
 
 from game.cards import HAND_SIZE, N_CARDS, card_from_name, card_name
-from game.deal import N_DRAWS, Cards
+from game.deal import Cards
 from game.histories.records import Move, RecordedHand, impossible, unreadable
 from game.public_state import DRAWS
+from game.rules import N_DRAWS
 
 MAX_PLAYERS = 12
 MAX_MOVES = 1000
@@ -21,10 +22,10 @@ SeenCards = Sequence[int | None]
 _CARD = re.compile(r"(10|[2-9TJQKA?])([CDHS?])")
 
 
-def parse_cards(text: str) -> list[int | None]:
+def parse_seen_cards(text: str) -> list[int | None]:
     """Cards with or without spaces between them.
 
-    >>> parse_cards("As 10c??")
+    >>> parse_seen_cards("As 10c??")
     [3, 36, None]
     """
     letters = "".join(text.upper().split())

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from game.cards import HAND_SIZE
-from game.histories.recorder import MAX_PLAYERS, Recorder, parse_cards
+from game.histories.recorder import MAX_PLAYERS, Recorder, parse_seen_cards
 from game.histories.records import RecordedHand, SkippedHand, UngradableError, impossible, incomplete, unreadable
 
 #: Longer lines are chat or damage, and are passed over.
@@ -153,8 +153,8 @@ class _HandReader:
         return {name: line[len(start) :] for name, start in starts.items() if line.startswith(start)}
 
     def _deal(self, name: str, dealt: re.Match[str]) -> None:
-        cards = parse_cards(dealt["cards"])
-        kept = None if dealt["kept"] is None else parse_cards(dealt["kept"])
+        cards = parse_seen_cards(dealt["cards"])
+        kept = None if dealt["kept"] is None else parse_seen_cards(dealt["kept"])
         if len(kept or ()) + len(cards) != HAND_SIZE:
             raise impossible(f"{name} holds {len(kept or ()) + len(cards)} cards")
         self.recorder.deal(name, cards, kept)
@@ -164,7 +164,7 @@ class _HandReader:
         recorder = self.recorder
         chips = _chips(parts.get("chips") or "0")
         listed = parts.get("cards")
-        cards = None if listed is None else parse_cards(listed)
+        cards = None if listed is None else parse_seen_cards(listed)
         if kind in ("fold", "check", "call", "bet"):
             recorder.act(name, kind, chips)
         elif kind == "raise_to":

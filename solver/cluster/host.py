@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from abstractions.shaping import Plan
 from game.errors import BadugiError
 from game.locks import Lock
+from game.typed_text import count_of
 from solver.cluster.balance import Share, Worker, coordinator_bytes, share_out
 from solver.cluster.remote import Remote, Timeouts
 from solver.cluster.survey import check_scheduler, check_shared, survey
@@ -114,8 +115,8 @@ class Cluster:
             check_shared(self._client, self.workers, checkpoints, self._timeouts.silence)
         peak, threads = max((share.peak_bytes for share in shares), default=0), sum(s.worker.threads for s in shares)
         return (
-            f"up to {gigabytes(peak)} of memory on each of {len(shares)} worker{'s' * (len(shares) != 1)}, "
-            f"with {threads} thread{'s' * (threads != 1)} in all"
+            f"up to {gigabytes(peak)} of memory on each of {count_of(len(shares), 'worker')}, "
+            f"with {count_of(threads, 'thread')} in all"
         )
 
     def hire(self, plan: Plan, locks: tuple[Lock, ...], saved: SavedState | None) -> Workforce:

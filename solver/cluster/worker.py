@@ -9,7 +9,6 @@ import pickle
 import socket
 import sys
 from collections.abc import Iterator
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ import psutil
 from solver.training.memory import memory_available
 from solver.training.regrets import Floats, Rounding, Step
 from solver.training.shard import Finished, Shard
+from solver.version import package_version
 
 
 def _release() -> str:
@@ -27,11 +27,7 @@ def _release() -> str:
     for package in ("game", "abstractions", "solver"):
         for path in sorted((root / package).rglob("*.py"), key=Path.as_posix):
             digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
-    try:
-        version = metadata.version("badugi-solver")
-    except metadata.PackageNotFoundError:
-        version = "not installed"
-    return f"{version} (sources {digest.hexdigest()[:10]})"
+    return f"{package_version()} (sources {digest.hexdigest()[:10]})"
 
 
 #: Taken on import, so that a worker left running through an upgrade reports the code that it has loaded.

@@ -8,11 +8,11 @@ import numpy as np
 
 from abstractions import draws
 from abstractions.betting import FIRST_LINE
-from abstractions.draws import N_COUNTS, N_DRAWS, Vector
+from abstractions.draws import N_COUNTS, Vector
 from abstractions.usual_play import kind_of_draw, usual_actions, usual_draws
 from game.locks import Lock
 from game.public_state import PublicState
-from game.rules import IP, OOP
+from game.rules import IP, N_DRAWS, OOP
 from solver.evaluation.walk import Shortcut, View, Walk, advance, kernel_shortcut, showdown_margin, stake_of
 from solver.masks import forbidden_bits
 from solver.strategy.policy import Policy
@@ -54,7 +54,7 @@ class Analyst:
 
     def hand_values(self, state: PublicState, seat: int) -> Vector:
         """(1092,): what each hand of `seat`, to act or not, is worth in big blinds from `state` on."""
-        walk, own, opponent = self._walk(state, seat)
+        walk, own, opponent = self.walk_from(state, seat)
         return walk.values(state, own, opponent) / opponent.sum() + stake_of(state, seat)
 
     def values_after_draw(self, state: PublicState, count: int) -> Vector:
@@ -95,7 +95,7 @@ class Analyst:
 
     def _action_values(self, state: PublicState) -> Vector:
         """(legal actions, 1092): each action's worth in big blinds from the decision on, so folding is 0."""
-        walk, own, opponent = self._walk(state, state.player)
+        walk, own, opponent = self.walk_from(state, state.player)
         values = walk.action_values(state, own, opponent) / opponent.sum() + stake_of(state, state.player)
         if state.legal_actions[0] == "fold":
             values[0] = 0
@@ -113,7 +113,8 @@ class Analyst:
             chances = np.where(absent, order == best, chances)
         return chances
 
-    def _walk(self, state: PublicState, seat: int) -> tuple[Walk, Vector, Vector]:
+    def walk_from(self, state: PublicState, seat: int) -> tuple[Walk, Vector, Vector]:
+        """The walk that values `seat`'s hands from `state`, with their own reach and the opponent's range there."""
         beliefs, view = self.beliefs(state), View(seat)
         shortcut = kernel_shortcut(view, self.policy, self.policy)
         if not beliefs.is_assumed(1 - seat):

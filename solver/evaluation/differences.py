@@ -22,7 +22,7 @@ from game.rules import IP, OOP
 from game.values import N_VALUES, VALUE_SIZES, VALUE_TOPS
 from solver.evaluation.analysis import Analyst
 from solver.evaluation.exploitability import MBB
-from solver.evaluation.walk import advance
+from solver.evaluation.walk import advance_both
 from solver.strategy.policy import Policy
 from solver.threads import in_order
 
@@ -87,8 +87,7 @@ def _busiest(reference: Policy, rival: Policy) -> Iterator[_Visit]:
         if state.player == seat:
             yield _Visit(state, reach[seat] * reach[1 - seat].sum() / 2, chances)
         for index, action in enumerate(state.legal_actions):
-            after, later = reach.copy(), state.play(action)
-            after[state.player] = advance(state, index, reach[state.player] * chances[index])
+            after, later = advance_both(state, index, reach, chances), state.play(action)
             if (frequency := after.sum(axis=1).prod()) > 0 and not later.is_over:
                 heapq.heappush(queue, (-frequency, next(order), seat, later, after))
 

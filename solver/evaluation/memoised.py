@@ -10,10 +10,10 @@ import numpy as np
 
 from abstractions.draws import Vector
 from game.public_state import PublicState
-from game.rules import LAST_ROUND
+from game.rules import LAST_ROUND, OOP
 from game.values import N_VALUES
 from solver.evaluation.analysis import Analyst
-from solver.evaluation.exploitability import BEST_RESPONSES, MBB, Exploitability
+from solver.evaluation.exploitability import BEST_RESPONSES, MBB, SELF_PLAY, Exploitability
 from solver.evaluation.tabulated import TabulatedPolicy, block_identity
 from solver.evaluation.walk import Shortcut, View, Walk, block_values, stake_of
 from solver.strategy.policy import Place, Policy
@@ -48,7 +48,7 @@ def memoised_shortcut(view: View, own_policy: Policy, opponent_policy: Policy) -
     def shortcut(state: PublicState, own: Vector, opponent: Vector) -> Vector | None:
         if state.is_draw or state.round == opponent_policy.start.round:
             return None
-        mass, stake = opponent.sum(), stake_of(state, 0)
+        mass, stake = opponent.sum(), stake_of(state, OOP)
         shares = opponent / mass
         own_place, place = own_policy.place(state) if own.any() else None, opponent_policy.place(state)
         ranges = blake2b(shares.astype(np.float32).tobytes() + (own > 0).tobytes(), digest_size=16).digest()
@@ -83,10 +83,8 @@ class MemoisedAnalyst(Analyst):
 
     def __init__(self, policy: Policy) -> None:
         super().__init__(policy)
-        self._walks = [
-            Walk(view, policy, policy, memoised_shortcut(view, policy, policy)) for view in (View(0), View(1))
-        ]
+        self._walks = [Walk(view, policy, policy, memoised_shortcut(view, policy, policy)) for view in SELF_PLAY]
 
-    def _walk(self, state: PublicState, seat: int) -> tuple[Walk, Vector, Vector]:
+    def walk_from(self, state: PublicState, seat: int) -> tuple[Walk, Vector, Vector]:
         beliefs = self.beliefs(state)
         return self._walks[seat], beliefs.reach[seat], beliefs.ranges[1 - seat]

@@ -75,7 +75,7 @@ class BestResponse(Analyst):
             return reach
         return advance(before, index, reach * self.probabilities(before)[index])
 
-    def _walk(self, state: PublicState, seat: int) -> tuple[Walk, Vector, Vector]:
+    def walk_from(self, state: PublicState, seat: int) -> tuple[Walk, Vector, Vector]:
         policy, view, theirs = self.policy, BEST_RESPONSES[seat], self._target.beliefs(state)
         otherwise = (memoised_shortcut if is_memoisable(policy) else kernel_shortcut)(view, policy, policy)
 

@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from abstractions import draws
 from abstractions.banded import MATRIX, Banded
 from abstractions.betting import PADDED_VALUES
-from abstractions.draws import N_COUNTS, N_DRAWS, Vector, draw_model
+from abstractions.draws import N_COUNTS, Vector, draw_model
 from game.public_state import PublicState
-from game.rules import N_ROUNDS
+from game.rules import N_DRAWS, N_ROUNDS, OOP
 from game.values import N_VALUES
 from solver.simd import load_kernel
 from solver.strategy.policy import Place, Policy
@@ -104,6 +104,13 @@ def advance(state: PublicState, action_index: int, reach: Vector) -> Vector:
     return draws.forward(state.round, action_index, reach) if state.is_draw and reach.any() else reach
 
 
+def advance_both(state: PublicState, action_index: int, reach: Vector, chances: Vector) -> Vector:
+    """Both players' `reach` (2, 1092) after an action, given the `chances` (actions, 1092) of the player to act."""
+    after = reach.copy()
+    after[state.player] = advance(state, action_index, reach[state.player] * chances[action_index])
+    return after
+
+
 def showdown_margin(opponent: Vector) -> Vector:
     """For each value, the opponent's mass that it beats less the mass that beats it."""
     return opponent.sum() + opponent - 2 * np.cumsum(opponent)
@@ -128,7 +135,7 @@ def kernel_shortcut(view: View, own_policy: Policy, opponent_policy: Policy) -> 
         if state.is_draw or state.round == opponent_policy.start.round:
             return None
         own_place = own_policy.place(state) if own.any() else None
-        return block_values(view, own_place, opponent_policy.place(state), stake_of(state, 0), own, opponent)
+        return block_values(view, own_place, opponent_policy.place(state), stake_of(state, OOP), own, opponent)
 
     return shortcut
 
@@ -154,7 +161,7 @@ def block_values(
     own_scaled = padded(own / own.sum()) if follows_table else None
     out = np.zeros(PADDED_VALUES, np.float32)
     load_kernel("solver.evaluation._values").block_values(
-        view, own_place, opponent_place, stake, own_scaled, padded(opponent / mass), _draw_records(), out,
+        view, own_place, opponent_place, stake, own_scaled, padded(opponent / mass), draw_records(), out,
         line_values, scratch(),
     )  # fmt: skip
     return out[:N_VALUES] * mass
@@ -171,7 +178,7 @@ _KEPT_ALIVE: list[object] = []
 
 
 @cache
-def _draw_records() -> NDArray[np.void]:
+def draw_records() -> NDArray[np.void]:
     """The draw model for the kernel, (3, 5). Standing pat is an empty record."""
     records = np.zeros((N_DRAWS, N_COUNTS), _DRAW)
     # Two threads may both get here, so what either one's records point into must stay alive.

@@ -32,9 +32,9 @@ from game.public_state import DRAWS, PublicState
 from game.rules import IP, LAST_ROUND, OOP
 from game.values import N_VALUES
 from solver.evaluation.head_to_head import check_same_game
-from solver.evaluation.walk import _draw_records, padded, stake_of
+from solver.evaluation.walk import draw_records, padded, stake_of
 from solver.real_deck.dealing import dealing_for
-from solver.real_deck.estimate import Estimate, check_sample
+from solver.real_deck.estimate import Estimate, check_sample, estimate_from_sums
 from solver.real_deck.margins import margins_for, real_deal, showdown_signs
 from solver.simd import load_kernel
 from solver.strategy.policy import Place, Policy
@@ -124,7 +124,7 @@ def play(
                 _Trunk(seating, dealt, batch_seed, informed, results).play(threads, bar.update)
             plain, gain = results.T / len(seatings)
             sums += [(won.sum(), np.square(won).sum()) for won in (plain, plain + gain, gain)]
-    found = [Estimate.from_sums(total, squares, n_deals, n_hands) for total, squares in sums.tolist()]
+    found = [estimate_from_sums(total, squares, n_deals, n_hands) for total, squares in sums.tolist()]
     return found[0], found[1], found[2]
 
 
@@ -240,7 +240,7 @@ class _Trunk:
             seating.policy.place(state) if seating.policy else None, seating.opponent.place(state),
             scaled[seating.seat], scaled[1 - seating.seat], deals, chances.astype(np.float32), chosen,
         )  # fmt: skip
-        results, values = load_kernel(_KERNEL).play_subgame(task, self.margins, self.dealt, _draw_records(), scratch())
+        results, values = load_kernel(_KERNEL).play_subgame(task, self.margins, self.dealt, draw_records(), scratch())
         return results, values.astype(np.float64)
 
     def _control(self, ending: _Ending, model_values: Vector | None) -> Vector:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from game.errors import BadugiError
+from game.errors import check_whole
 
 #: A normal variable lies within this many standard deviations of its mean 95% of the time.
 Z_95 = 1.959964
@@ -22,19 +22,6 @@ class Estimate:
     ci95: float
     hands: int
 
-    @classmethod
-    def from_sums(cls, total: float, squares: float, samples: int, hands: int) -> "Estimate":
-        """From the sum and the sum of squares of independent results in big blinds a hand.
-
-        A duplicate deal is one sample, the mean of its two hands.
-
-        >>> print(Estimate.from_sums(50.0, 2525.0, 100, 200))
-        +500.0 ± 984.9 mbb/hand
-        """
-        mean = total / samples
-        variance = max(squares - total * mean, 0.0) / max(samples - 1, 1)
-        return cls(1000 * mean, 1000 * Z_95 * math.sqrt(variance / samples), hands)
-
     def __neg__(self) -> "Estimate":
         return Estimate(0.0 - self.mbb, self.ci95, self.hands)
 
@@ -49,8 +36,20 @@ class Estimate:
         return {"mbb": self.mbb, "ci95": self.ci95, "hands": self.hands}
 
 
+def estimate_from_sums(total: float, squares: float, samples: int, hands: int) -> Estimate:
+    """From the sum and the sum of squares of independent results in big blinds a hand.
+
+    A duplicate deal is one sample, the mean of its two hands.
+
+    >>> print(estimate_from_sums(50.0, 2525.0, 100, 200))
+    +500.0 ± 984.9 mbb/hand
+    """
+    mean = total / samples
+    variance = max(squares - total * mean, 0.0) / max(samples - 1, 1)
+    return Estimate(1000 * mean, 1000 * Z_95 * math.sqrt(variance / samples), hands)
+
+
 def check_sample(hands: int, seed: int, max_hands: int = MAX_HANDS) -> None:
     """Refuse a number of hands or a seed that a match cannot use."""
-    for name, number, low, high in (("hands", hands, MIN_HANDS, max_hands), ("the seed", seed, 0, MAX_SEED)):
-        if isinstance(number, bool) or not isinstance(number, int) or not low <= number <= high:
-            raise BadugiError(f"{name} must be a whole number from {low:,} to {high:,}, not {number!r}")
+    check_whole("hands", hands, MIN_HANDS, max_hands)
+    check_whole("the seed", seed, 0, MAX_SEED)

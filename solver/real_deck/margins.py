@@ -7,10 +7,10 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from abstractions.draws import N_COUNTS, N_DRAWS, Vector, draw_model
+from abstractions.draws import N_COUNTS, Vector, draw_model
 from abstractions.usual_play import usual_draws
 from game.cards import HAND_SIZE, N_CARDS
-from game.rules import Rules
+from game.rules import N_DRAWS, Rules
 from game.values import N_VALUES, VALUE_RANKS, all_hands, deal_probabilities, value_counts, values_of
 
 #: By draw, the big bets still to be won and lost for each unit of margin. Any numbers would leave the estimate

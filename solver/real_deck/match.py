@@ -15,7 +15,7 @@ from game.rules import IP, OOP
 from solver.evaluation.head_to_head import check_same_game
 from solver.real_deck import _match
 from solver.real_deck.dealing import Dealing, dealing_for
-from solver.real_deck.estimate import Estimate, check_sample
+from solver.real_deck.estimate import Estimate, check_sample, estimate_from_sums
 from solver.real_deck.statistics import RECORD, Statistic, playing_statistics
 from solver.strategy.policy import Policy, Table
 from solver.threads import in_order
@@ -67,7 +67,7 @@ class Tally:
 
     def result(self) -> MatchResult:
         oop, ip, both = (
-            Estimate.from_sums(total, squares, self._deals, hands_each * self._deals)
+            estimate_from_sums(total, squares, self._deals, hands_each * self._deals)
             for (total, squares), hands_each in zip(self._sums.tolist(), (1, 1, 2), strict=True)
         )
         return MatchResult(both, (oop, ip), self._statistics)

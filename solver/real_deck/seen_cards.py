@@ -13,11 +13,11 @@ from itertools import combinations, permutations
 import numpy as np
 from numpy.typing import NDArray
 
-from abstractions import draws
 from abstractions.draws import N_COUNTS, Vector
 from game.cards import HAND_SIZE, N_CARDS, RANKS, card_name
 from game.errors import BadugiError
 from game.public_state import PublicState
+from game.rules import N_DRAWS
 from game.values import N_VALUES, VALUE_RANKS, VALUE_SIZES, all_hands, discards, value_of, values_of
 from solver.evaluation.analysis import Analyst
 from solver.evaluation.walk import Walk, advance, stake_of
@@ -39,9 +39,9 @@ def action_values_given(
         raise BadugiError(f"card removal needs all {HAND_SIZE} cards of the hand, with their suits")
     if repeated := [card for card in seen if seen.count(card) > 1]:
         raise BadugiError(f"{card_name(repeated[0])} appears twice among the hand and its discards")
-    if len(discarded) > HAND_SIZE * draws.N_DRAWS:
-        raise BadugiError(f"a player throws at most {HAND_SIZE * draws.N_DRAWS} cards, not {len(discarded)}")
-    walk, own, opponent = analyst._walk(state, state.player)
+    if len(discarded) > HAND_SIZE * N_DRAWS:
+        raise BadugiError(f"a player throws at most {HAND_SIZE * N_DRAWS} cards, not {len(discarded)}")
+    walk, own, opponent = analyst.walk_from(state, state.player)
     n_cards = cards_dealt(state, 1 - state.player)
     opponent = opponent * removal_weights(seen, n_cards)
     opponent /= opponent.sum()

@@ -4,16 +4,14 @@ It deals the same cards and uses the same random numbers, so two policies play e
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import cache
 from typing import Protocol
 
 import numpy as np
 
 from abstractions.draws import Vector
-from game.deal import N_DRAWS, Deal
+from game.deal import Deal
 from game.public_state import PublicState
-from game.rules import N_ROUNDS, OOP
+from game.rules import N_DRAWS, N_ROUNDS, OOP
 from game.values import value_of
 from solver.real_deck import _cards, _match
 from solver.real_deck.dealing import dealing_for
@@ -28,10 +26,10 @@ class Player(Protocol):
 
 
 class PolicyPlayer:
-    """Plays a policy. Hands come in no order, so every subgame that it has needed stays unpacked."""
+    """Plays a policy."""
 
     def __init__(self, policy: Policy) -> None:
-        self._policy = replace(policy, subgame=cache(policy.subgame))
+        self._policy = policy.keeping_subgames()
 
     def move(self, deal: Deal, hand_number: int, ticket: int) -> None:
         chances = self._policy.probabilities(deal.state)[:, value_of(deal.hands[deal.player])]

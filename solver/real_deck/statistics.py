@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from game.deal import N_DRAWS, Deal
+from game.deal import Deal
 from game.public_state import DRAWS, PublicState
-from game.rules import IP, OOP
+from game.rules import IP, N_DRAWS, OOP
 from game.values import VALUE_SIZES, value_of
 from solver.real_deck.estimate import Z_95
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from abstractions.tree import Layout
+from game.rules import mean_of_seats
 from solver.files import open_container
 from solver.strategy.chunks import read_game, read_table, read_tree
 from solver.strategy.container import Container, Format, damaged
@@ -38,7 +39,7 @@ class SolveRecord:
 
     @property
     def exploitability_mbb(self) -> float:
-        return sum(self.best_response_mbb) / 2
+        return mean_of_seats(self.best_response_mbb)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,8 @@ reaches follows the usual advice.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -124,6 +125,10 @@ class Policy:
     @property
     def start(self) -> PublicState:
         return self.layout.start
+
+    def keeping_subgames(self) -> "Policy":
+        """The same policy, with every subgame that it has needed left unpacked: a match's hands come in no order."""
+        return replace(self, subgame=cache(self.subgame))
 
     def position(self, state: PublicState) -> Position:
         return locate(self.layout, lambda index: self.subgame(index).tree, state)

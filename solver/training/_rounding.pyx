@@ -86,7 +86,9 @@ cdef void round_decision(
         return
     # The error allowed in the range's frequencies. An exploiter also goes where the opponent's strategy seldom does.
     cdef double slack = job.tolerance / sqrt(own.mass * (sqrt(opponent_mass) + 0.01))
-    cdef int steps = CERTAIN if slack < 0.0005 else 51 if slack < 0.002 else 15 if slack < 0.01 else 5 if slack < 0.03 else 3
+    cdef int steps = (
+        CERTAIN if slack < 0.0005 else 51 if slack < 0.002 else 15 if slack < 0.01 else 5 if slack < 0.03 else 3
+    )
     slack = min(slack, 0.05) * own.mass
     while own.weights[first] <= 0:
         first += 1

@@ -12,8 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from abstractions.draws import Vector
 from abstractions.shaping import Plan, plan_from_shapes
 from game.errors import BadugiError
@@ -21,14 +19,14 @@ from game.public_state import PublicState
 from solver.files import atomic_write, open_container, sync_folder
 from solver.strategy.chunks import describe_game, game_chunks, read_game, read_shape
 from solver.strategy.container import Chunk, Format, Writer, damaged
-from solver.training.problem import Problem
+from solver.training.problem import Problem, root_differences
 from solver.training.state_files import SavedState, unusable
 
 CHECKPOINT_FORMAT = Format("checkpoint", b"\x89BADCKP\n", 1)
 
 
 @dataclass(frozen=True)
-class Progress:
+class SolveProgress:
     """How far a solve has got. `exploitability_mbb` is the latest measured, in the independent-deck model."""
 
     iteration: int = 0
@@ -50,7 +48,7 @@ class Progress:
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
     plan: Plan
-    progress: Progress
+    progress: SolveProgress
     saved: SavedState
     patience: float
 
@@ -65,7 +63,9 @@ class Checkpoints:
     def exists(self) -> bool:
         return self._manifest.exists()
 
-    def save(self, plan: Plan, progress: Progress, patience: float, write: Callable[[Path], SavedState]) -> Checkpoint:
+    def save(
+        self, plan: Plan, progress: SolveProgress, patience: float, write: Callable[[Path], SavedState]
+    ) -> Checkpoint:
         """`write` fills the folder that it is given. If anything fails, the previous checkpoint stands."""
         self._sweep()
         generation = self.folder / f"state-{progress.iteration}-{secrets.token_hex(4)}"
@@ -100,7 +100,7 @@ class Checkpoints:
             header = container.header
             convergence = tuple((int(at), float(time), float(mbb)) for at, time, mbb in header["convergence"])
             shortfalls = tuple((int(at), float(mbb)) for at, mbb in header.get("shortfalls", ()))
-            progress = Progress(int(header["iteration"]), float(header["seconds"]), convergence, shortfalls)
+            progress = SolveProgress(int(header["iteration"]), float(header["seconds"]), convergence, shortfalls)
             checksums = {int(index): int(checksum) for index, checksum in header["checksums"]}
             saved = SavedState(self.folder / Path(header["generation"]).name, checksums)
             checkpoint = Checkpoint(plan_from_shapes(layout, shapes), progress, saved, float(header["patience"]))
@@ -111,12 +111,7 @@ class Checkpoints:
 
     def check_same(self, path: Path, start: PublicState, ranges: Vector, recipe: dict[str, Any]) -> None:
         """Refuse to go on from `path` unless what it records is this solve."""
-        ours = self._problem.start
-        differences = start.rules.differences(ours.rules)
-        if (start.stage, start.settled) != (ours.stage, ours.settled) and not differences:
-            differences.append("another starting round or pot")
-        if not np.allclose(ranges, self._problem.ranges, rtol=1e-9, atol=0):
-            differences.append("other ranges")
+        differences = root_differences(start, ranges, self._problem.start, self._problem.ranges)
         for key, wanted in self._recipe.items():
             if recipe.get(key) != wanted:
                 differences.append(f"{key} {recipe.get(key)} against {wanted}")
@@ -128,7 +123,7 @@ class Checkpoints:
         self._manifest.unlink(missing_ok=True)
         self._sweep()
 
-    def _header(self, progress: Progress, patience: float, saved: SavedState) -> dict[str, Any]:
+    def _header(self, progress: SolveProgress, patience: float, saved: SavedState) -> dict[str, Any]:
         return {
             **describe_game(self._problem.start),
             "recipe": self._recipe,

@@ -6,6 +6,7 @@ from typing import Protocol
 from abstractions.shaping import Plan
 from game.errors import BadugiError
 from game.locks import Lock
+from game.typed_text import count_of
 from solver.threads import thread_count
 from solver.training.memory import check_memory, gigabytes, memory_available, memory_needed
 from solver.training.shard import Shard, Workforce
@@ -36,7 +37,7 @@ class ThisMachine:
 
     def check(self, plan: Plan, checkpoints: Path | None) -> str:
         check_memory(self.peak_bytes(plan), memory_available())
-        return f"{gigabytes(self.peak_bytes(plan))} of memory, on {self.threads} thread{'s' * (self.threads > 1)}"
+        return f"{gigabytes(self.peak_bytes(plan))} of memory, on {count_of(self.threads, 'thread')}"
 
     def hire(self, plan: Plan, locks: tuple[Lock, ...], saved: SavedState | None) -> Workforce:
         return Shard(plan.layout, dict(enumerate(plan.shapes)), locks, self.threads, saved)

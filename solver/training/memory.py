@@ -47,10 +47,11 @@ def memory_available() -> int:
     return int(min(room)) + min(used.rss, BASE_BYTES)
 
 
-def check_memory(needed: int, available: int, where: str = "this machine") -> None:
+def check_memory(needed: int, available: int) -> None:
     if needed > available:
         raise BadugiError(
-            f"this solve needs {gigabytes(needed)} of memory, and {where} has {gigabytes(available)} to give; {_ADVICE}"
+            f"this solve needs {gigabytes(needed)} of memory, and this machine has {gigabytes(available)} to give; "
+            f"{_ADVICE}"
         )
 
 

@@ -29,7 +29,7 @@ def recipe_of(problem: Problem, settings: Settings) -> dict[str, str]:
         "preset": settings.preset,
         "abstraction": f"adaptive, within {settings.memory:,} bytes"
         if by_memory
-        else str(_abstraction(problem, settings)),
+        else str(abstraction_of(problem, settings)),
         "locks": "; ".join(sorted(lock.text for lock in problem.locks)) or "none",
     }
 
@@ -37,7 +37,7 @@ def recipe_of(problem: Problem, settings: Settings) -> dict[str, str]:
 def make_plan(problem: Problem, settings: Settings, host: Host, traffic: list[Traffic] | None = None) -> Plan:
     """Without `traffic` an adaptive tree is shaped by guesswork, which gives nearly the same size at once."""
     classes, menus = lock_classes(problem.locks), smallest_menus(problem.start, problem.locks)
-    abstraction = _abstraction(problem, settings)
+    abstraction = abstraction_of(problem, settings)
     if abstraction.max_draws is not None:
         for draw_index in range(problem.start.round, LAST_ROUND):
             if menus[draw_index] > abstraction.max_draws[draw_index] + 1:
@@ -55,7 +55,7 @@ def make_plan(problem: Problem, settings: Settings, host: Host, traffic: list[Tr
 
 def pilot_plan(problem: Problem, settings: Settings, guessed: Plan) -> Plan | None:
     """The tree for a pilot solve, if one would help."""
-    if _abstraction(problem, settings).cells is None or problem.start.round >= LAST_ROUND - 1:
+    if abstraction_of(problem, settings).cells is None or problem.start.round >= LAST_ROUND - 1:
         return None
     classes, menus = lock_classes(problem.locks), smallest_menus(problem.start, problem.locks)
     cells = int(_PILOT_SIZE * adaptive_plan(problem.start, 1, None, classes, menus).cells.sum())
@@ -70,7 +70,8 @@ def refine_plan(problem: Problem, settings: Settings, host: Host, pilot: Plan, t
     return make_plan(problem, settings, host, traffic)
 
 
-def _abstraction(problem: Problem, settings: Settings) -> Abstraction:
+def abstraction_of(problem: Problem, settings: Settings) -> Abstraction:
+    """The one asked for, or else the preset's."""
     return settings.abstraction or PRESETS[settings.preset].abstraction(problem.start)
 
 

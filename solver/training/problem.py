@@ -42,3 +42,13 @@ class Problem:
         """Hands dealt at their true frequencies, times `weights` (2, 1092) if given."""
         ranges = deal_probabilities() * (np.ones((2, N_VALUES)) if weights is None else weights)
         return cls(start, ranges / np.maximum(ranges.sum(axis=1, keepdims=True), 1e-300), locks)
+
+
+def root_differences(start: PublicState, ranges: Vector, wanted: PublicState, wanted_ranges: Vector) -> list[str]:
+    """In words, how a game differs from the one that begins at `wanted`. Empty if it is that very game."""
+    differences = start.rules.differences(wanted.rules)
+    if not differences and start != wanted:
+        differences.append("another starting round or pot")
+    if not np.allclose(ranges, wanted_ranges, rtol=1e-9, atol=0):
+        differences.append("other ranges")
+    return differences

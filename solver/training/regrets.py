@@ -65,6 +65,12 @@ class Regrets:
             barred = decision.buckets[(bits >> action & 1) == 1]
             self.regrets[decision.offset + action * decision.width + barred.astype(np.int64)] = -np.inf
 
+    def restart(self, share_kept: float) -> None:
+        """Keep the current strategy, with only `share_kept` of its regrets, and forget all else."""
+        self.regrets *= share_kept
+        for forgotten in (self.averages, self.piles, self.clocks):
+            forgotten[:] = 0
+
     def rounded(self, ranges: Floats, rounding: Rounding) -> tuple[Table, Floats]:
         """The average strategy, given both players' `ranges` (2, 1096): at the root, or before a subgame's draw.
 

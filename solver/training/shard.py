@@ -1,6 +1,6 @@
 """Subgames in training on this machine: all of them in a local solve, or one worker's share on a cluster."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
@@ -85,11 +85,8 @@ class Shard:
 
         self._crew.run(work, self._order)
 
-    def finish(
-        self, links: Floats, rounding: Rounding, pack: bool, indexes: Iterable[int] | None = None
-    ) -> Iterator[Finished]:
-        wanted = self.subgames if indexes is None else indexes
-        return in_order(lambda index: self._finish(index, links[index], rounding, pack), wanted, self._crew.size)
+    def finish(self, links: Floats, rounding: Rounding, pack: bool) -> Iterator[Finished]:
+        return in_order(lambda index: self._finish(index, links[index], rounding, pack), self.subgames, self._crew.size)
 
     def save(self, folder: Path) -> dict[int, int]:
         checksums = in_order(lambda i: save_state(folder, i, self.subgames[i].state), self.subgames, self._crew.size)

@@ -18,11 +18,11 @@ from solver.files import atomic_write, check_writable, sole_writer
 from solver.strategy.chunks import describe_game
 from solver.strategy.container import Container, Writer
 from solver.strategy.file import STRATEGY_FORMAT, SolveRecord, StrategyFile
-from solver.training.checkpoint import Checkpoint, Checkpoints, Progress
+from solver.training.checkpoint import Checkpoint, Checkpoints, SolveProgress
 from solver.training.hosts import Host, ThisMachine, WorkforceLost
 from solver.training.interrupts import StopRequest, stop_on_signals
 from solver.training.memory import BASE_BYTES, BYTES_PER_CELL, FILE_BYTES_PER_CELL, check_budget, gigabytes, state_bytes
-from solver.training.planning import PILOT_ITERATIONS, make_plan, pilot_plan, recipe_of, refine_plan
+from solver.training.planning import PILOT_ITERATIONS, abstraction_of, make_plan, pilot_plan, recipe_of, refine_plan
 from solver.training.problem import Problem
 from solver.training.reporting import Reporter
 from solver.training.settings import PRESETS, Settings
@@ -30,7 +30,7 @@ from solver.training.stopping import free_seat, limit_reached, measures_at
 from solver.training.trainer import Measurement, Trainer
 
 #: Called after every iteration. Returning True stops the solve as an interrupt does.
-Callback = Callable[[Progress], bool | None]
+Callback = Callable[[SolveProgress], bool | None]
 
 _MAX_RECOVERIES = 20
 _FULL_DISK_WAIT_SECONDS = 15
@@ -68,7 +68,7 @@ class _Run:
         self.preset, self.recipe = PRESETS[settings.preset], recipe_of(problem, settings)
         self.checkpoints = Checkpoints(settings.output, problem, self.recipe) if settings.output else None
         self.latest: Checkpoint | None = None
-        self.progress, self.stop = Progress(), stop
+        self.progress, self.stop = SolveProgress(), stop
         self.report, self.free_seat = Reporter(settings.progress), free_seat(problem.locks)
 
     def run(self) -> StrategyFile:
@@ -99,7 +99,7 @@ class _Run:
         strategy = StrategyFile.open(output)
         record, policy = strategy.record, strategy.policy
         self.checkpoints.check_same(output, policy.start, policy.ranges, record.settings)
-        self.progress = Progress(record.iterations, record.seconds, record.convergence)
+        self.progress = SolveProgress(record.iterations, record.seconds, record.convergence)
         self._record(Measurement(record.best_response_mbb, record.value_mbb))
         if not limit_reached(self.progress, settings) and not (record.stopped_by == "plateau" and settings.target_mbb):
             raise BadugiError(
@@ -131,7 +131,7 @@ class _Run:
 
     def _first_plan(self) -> Plan:
         settings, start = self.settings, self.problem.start
-        cells: float | None = (settings.abstraction or self.preset.abstraction(start)).cells
+        cells: float | None = abstraction_of(self.problem, settings).cells
         if settings.memory and not settings.abstraction:
             cells = (settings.memory - BASE_BYTES) / BYTES_PER_CELL
         if cells and isinstance(self.host, ThisMachine):
@@ -140,9 +140,9 @@ class _Run:
 
     def _check(self, plan: Plan) -> None:
         needs = self.host.check(plan, self.checkpoints.folder if self.checkpoints else None)
-        self.report.say(f"About {_cells_of(plan):,} cells in {len(plan.shapes)} subgames: {needs}.")
+        self.report.say(f"About {plan.total_cells:,} cells in {len(plan.shapes)} subgames: {needs}.")
         if output := self.settings.output:
-            free, file_bytes = shutil.disk_usage(output.parent).free, 2e6 + FILE_BYTES_PER_CELL * _cells_of(plan)
+            free, file_bytes = shutil.disk_usage(output.parent).free, 2e6 + FILE_BYTES_PER_CELL * plan.total_cells
             if free < file_bytes:
                 raise BadugiError(
                     f"cannot write {output}: it may take {gigabytes(file_bytes)}, and {gigabytes(free)} is free"
@@ -159,7 +159,7 @@ class _Run:
             return guessed
         with self.report.bar("pilot", PILOT_ITERATIONS) as bar:
             plan = refine_plan(self.problem, self.settings, self.host, pilot, bar.update)
-        self.progress = Progress(seconds=time.perf_counter() - began)
+        self.progress = SolveProgress(seconds=time.perf_counter() - began)
         return plan
 
     def _prepare_recovery(self, plan: Plan, lost: WorkforceLost, recoveries: int) -> None:
@@ -284,7 +284,7 @@ class _Run:
         record = SolveRecord(
             self.progress.iteration,
             self.progress.seconds,
-            _cells_of(plan),
+            plan.total_cells,
             measured.best_response_mbb,
             measured.value_mbb,
             stopped_by,
@@ -293,7 +293,3 @@ class _Run:
             self.progress.convergence,
         )
         writer.finish({**describe_game(self.problem.start), "solve": asdict(record)})
-
-
-def _cells_of(plan: Plan) -> int:
-    return plan.layout.trunk.n_cells + int(plan.cells.sum())

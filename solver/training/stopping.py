@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from game.locks import Lock
 from game.rules import IP, OOP
-from solver.training.checkpoint import Progress
+from solver.training.checkpoint import SolveProgress
 from solver.training.settings import MAX_ITERATIONS, Settings
 
 #: A target is given up when twice the iterations have closed less than this share of the gap to it.
@@ -31,7 +31,7 @@ def measures_at(iteration: int, settings: Settings) -> bool:
     return iteration in _MEASURED_OTHERWISE and (last is None or iteration <= last / 2)
 
 
-def limit_reached(progress: Progress, settings: Settings) -> str | None:
+def limit_reached(progress: SolveProgress, settings: Settings) -> str | None:
     """``target``, ``plateau``, ``iterations`` or ``time``, once one of them ends the solve."""
     if progress.iteration == 0:
         return None

@@ -10,7 +10,7 @@ from abstractions.betting import PADDED_VALUES
 from abstractions.draws import Vector
 from abstractions.transitions import Transitions
 from abstractions.tree import Layout
-from game.rules import IP, OOP
+from game.rules import IP, OOP, mean_of_seats
 from game.values import N_VALUES
 from solver.evaluation.exploitability import BEST_RESPONSES, SELF_PLAY, root_values_mbb
 from solver.evaluation.walk import padded
@@ -33,7 +33,7 @@ class Measurement:
 
     @property
     def exploitability_mbb(self) -> float:
-        return sum(self.best_response_mbb) / 2
+        return mean_of_seats(self.best_response_mbb)
 
 
 class Trainer:

@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from abstractions import draws
-from abstractions.draws import N_DRAWS, draw_model
+from abstractions.draws import draw_model
 from game.cards import N_CARDS
+from game.rules import N_DRAWS
 from game.values import N_VALUES, VALUE_SIZES, all_hands, deal_probabilities, discards, value_name, values_of
 
 VALUE_NAMED = {value_name(value): value for value in range(N_VALUES)}

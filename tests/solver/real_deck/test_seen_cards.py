@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from abstractions import draws
 from game.cards import card_from_name
 from game.errors import BadugiError
 from game.values import N_VALUES, VALUE_SIZES, all_hands, deal_probabilities, value_counts, value_of, values_of
@@ -62,7 +63,7 @@ def test_with_the_model_s_own_odds_the_values_are_the_model_s(small, monkeypatch
     state, hand = small._decision(history), cards("As 2h 7d Jd")
     monkeypatch.setattr(seen_cards, "removal_weights", lambda *_: np.ones(N_VALUES))
     start = np.eye(N_VALUES)[value_of(hand)]
-    monkeypatch.setattr(seen_cards, "draw_outcomes", lambda _, n, __: seen_cards.draws.forward(state.round, n, start))
+    monkeypatch.setattr(seen_cards, "draw_outcomes", lambda _, n, __: draws.forward(state.round, n, start))
     expected = small._analyst.action_values(state)[:, value_of(hand)]
     assert action_values_given(small._analyst, state, hand, ()) == pytest.approx(expected, abs=1e-3)
 

@@ -1,9 +1,14 @@
-"""Figures and plain-text tables as the commands print them."""
+"""Figures and plain-text tables as results, reports and commands show them."""
 
 from collections.abc import Sequence
 
 from game.history_notation import STAGE_WORDS
 from game.public_state import PublicState
+from game.rules import SEATS
+
+#: The game that an exact figure holds in, as results name it.
+MODEL = "independent-deck model"
+MODEL_NOTE = f"Figures hold in the {MODEL}."
 
 
 def percent(share: float) -> str:
@@ -16,6 +21,15 @@ def percent(share: float) -> str:
     if share in (0, 1):
         return f"{abs(share):.0%}"
     return "<0.1%" if share < 0.001 else ">99.9%" if share > 0.999 else f"{share:.1%}"
+
+
+def signed(mbb: float) -> str:
+    """A win rate as it is printed.
+
+    >>> signed(1234.56), signed(-0.01)
+    ('+1,234.6', '+0.0')
+    """
+    return f"{mbb:+z,.1f}"
 
 
 def how_often(share: float) -> str:
@@ -43,6 +57,11 @@ def duration(seconds: float) -> str:
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60} min"
     return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
+
+
+def seat_names(start: PublicState) -> dict[str, str]:
+    """The names at the table of ``oop`` and ``ip``."""
+    return {name: start.seat_name(seat) for seat, name in enumerate(SEATS)}
 
 
 def game_words(start: PublicState) -> str:
