@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, ScalarFormatter
 
 import badugi
-from badugi.charts import snow_frequency
-from badugi.range_plots import FOCUS_COLOUR
+from badugi.study.charts import snow_frequency
+from badugi.study.plots import FOCUS_COLOUR
 from solver.files import write_file
 from solver.strategy.file import SolveRecord
 

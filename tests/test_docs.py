@@ -9,7 +9,7 @@ import click
 import pytest
 
 from badugi.cli import main
-from badugi.exporting import COLUMNS
+from badugi.study.exporting import COLUMNS
 
 DOCS = Path(__file__).parent.parent / "docs"
 GUIDE = (DOCS / "guide.md").read_text(encoding="utf-8")

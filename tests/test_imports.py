@@ -1,6 +1,7 @@
 """Imports run one way, and the public names exist."""
 
 import ast
+import pkgutil
 import re
 from pathlib import Path
 
@@ -49,3 +50,22 @@ def test_every_public_name_resolves_and_is_documented(name):
 
 def test_nothing_else_is_loaded_on_demand():
     assert set(badugi._HOMES) == set(badugi.__all__)
+
+
+def test_type_checkers_see_the_same_names_in_the_same_homes():
+    tree = ast.parse(Path(badugi.__file__).read_text(encoding="utf-8"))
+    (for_checkers,) = (node.body for node in tree.body if isinstance(node, ast.If))
+    assert {alias.name: node.module for node in for_checkers for alias in node.names} == badugi._HOMES
+
+
+def test_no_submodule_can_shadow_a_public_name():
+    submodules = {module.name for module in pkgutil.iter_modules(badugi.__path__)}
+    assert "strategy" in submodules and not submodules & set(badugi.__all__)
+
+
+@pytest.mark.parametrize(
+    "use", [lambda given: badugi.chart(given, "open"), badugi.range_report, badugi.export, badugi.export_efg]
+)
+def test_a_file_name_in_place_of_a_strategy_is_refused(use):
+    with pytest.raises(badugi.BadugiError, match="expected a Strategy"):
+        use("mine.badugi")

@@ -8,8 +8,15 @@ import click
 
 from badugi.amounts import parse_count
 from badugi.cli.common import force_option, json_option, note, print_json, say
-from badugi.comparing import DEFAULT_BOT_HANDS, DEFAULT_DECISIONS, DEFAULT_HANDS, MAX_PHH_HANDS, compare, cross_table
-from badugi.comparisons import Comparison, CrossTable
+from badugi.evaluation.comparing import (
+    DEFAULT_BOT_HANDS,
+    DEFAULT_DECISIONS,
+    DEFAULT_HANDS,
+    MAX_PHH_HANDS,
+    compare,
+    cross_table,
+)
+from badugi.evaluation.comparisons import Comparison, CrossTable
 from badugi.wording import columns, game_words, signed
 from game.errors import BadugiError
 from game.rules import Rules

@@ -3,8 +3,8 @@
 import click
 
 from badugi.cli.common import force_option, note, strategy_option
-from badugi.exporting import FORMATS, MAX_DECISIONS, export
 from badugi.strategy import Strategy
+from badugi.study.exporting import FORMATS, MAX_DECISIONS, export
 
 
 @click.command(

@@ -9,11 +9,11 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from badugi.charts import CHARTS, MIN_FREQUENCY, Chart, Grid, Threshold, chart
 from badugi.cli.common import console, force_option, json_option, note, print_json, strategy_option
-from badugi.range_plots import ACTION_COLOURS, FOCUS_COLOUR, check_picture_path
-from badugi.ranges import Group, PlayerRange, RangeReport, range_report
 from badugi.strategy import Strategy
+from badugi.study.charts import CHARTS, MIN_FREQUENCY, Chart, Grid, Threshold, chart
+from badugi.study.plots import ACTION_COLOURS, FOCUS_COLOUR, check_picture_path
+from badugi.study.ranges import Group, PlayerRange, RangeReport, range_report
 from badugi.wording import MODEL_NOTE
 from game.history_notation import action_words
 from game.rules import SEATS

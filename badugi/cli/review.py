@@ -12,8 +12,8 @@ from badugi.cli.common import json_option, load_strategy, note, print_json, say
 from game.typed_text import count_of
 
 if TYPE_CHECKING:
-    from badugi.grading import Grade
-    from badugi.review_results import Review, ReviewedGame, ReviewedHand
+    from badugi.coaching.grading import Grade
+    from badugi.coaching.review_results import Review, ReviewedGame, ReviewedHand
 
 _COLOURS = {"right": "green", "close": "cyan", "mistake": "yellow", "blunder": "red"}
 _SOURCES = {"shipped": "the shipped strategy", "solved": "solved now", "cached": "a cached solve"}
@@ -56,7 +56,7 @@ def command(
 
     A game that no strategy covers is solved first, and kept in a cache (BADUGI_CACHE names its folder).
     """
-    from badugi.reviewing import review
+    from badugi.coaching.reviewing import review
 
     result = review(
         [path for name in files for path in _expanded(name)],
@@ -110,7 +110,7 @@ def _print_decisions(result: "Review", top: int | None) -> None:
 
 
 def _print_decision(hand: "ReviewedHand", decision: "Grade", game_number: int) -> None:
-    from badugi.grading import IN_THE_MIX
+    from badugi.coaching.grading import IN_THE_MIX
 
     verdict = click.style(f"{decision.loss_bb:5.2f} bb  {decision.verdict:<7}", fg=_COLOURS[decision.verdict])
     place = f"hand {hand.id}, {hand.name_of(decision)}, game {game_number}"

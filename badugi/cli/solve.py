@@ -6,7 +6,7 @@ import click
 
 from badugi.cli.solve_options import solve_options, split_options
 from badugi.cli.solve_run import carry_out
-from badugi.solving import prepare_solve
+from badugi.solving.solves import prepare_solve
 
 
 @click.command("solve", epilog="Example: badugi solve --cap 4 --preset quick -o cap4.badugi")

@@ -10,8 +10,8 @@ import click
 
 from badugi.cli.common import EXIT_INTERRUPTED, SHIPPED, load_strategy, note, print_json, say
 from badugi.cli.solve_options import Handling
-from badugi.locking import LockReport, check_baseline, lock_report, shortfall_mbb
-from badugi.solving import run
+from badugi.solving.locking import LockReport, check_baseline, lock_report, shortfall_mbb
+from badugi.solving.solves import run
 from badugi.strategy import Strategy
 from badugi.wording import MODEL, duration, game_words
 from game.errors import BadugiError
@@ -35,7 +35,7 @@ _ENDINGS = {
 def carry_out(problem: Problem, settings: Settings, handling: Handling, extras: dict[str, Any] | None = None) -> None:
     """`extras` are further entries for the JSON."""
     if handling.plan:
-        from badugi.sizing import plan_for
+        from badugi.solving.sizing import plan_for
 
         plan = plan_for(problem, settings, workers=handling.workers, scheduler=handling.scheduler)
         if handling.as_json:

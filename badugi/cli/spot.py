@@ -7,7 +7,7 @@ import click
 from badugi.cli.common import note, say
 from badugi.cli.solve_options import solve_options, split_options
 from badugi.cli.solve_run import carry_out
-from badugi.solving import prepare_spot, range_weights
+from badugi.solving.solves import prepare_spot, range_weights
 from game.ranges import describe_range, range_size
 from game.rules import SEATS
 from game.table_ranges import is_range_name

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Mapping
 from typing import Any
 
-from badugi.reviewing import Review, ReviewProgress, review
+from badugi.coaching.reviewing import Review, ReviewProgress, review
 from badugi.strategy import Strategy
 from badugi.web.refusals import RefusedError
 from game.errors import BadugiError

@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass, field
 from typing import Any
 
-from badugi.drills import DrillSession, available_drills
+from badugi.coaching.drills import DrillSession, available_drills
 from badugi.strategy import Strategy
 from badugi.web.recent import Recent
 from badugi.web.refusals import RefusedError, refused_as

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any
 
-from badugi.opponents import opponent
+from badugi.evaluation.opponents import opponent
 from badugi.strategy import Strategy
 from badugi.web.recent import Recent
 from badugi.web.refusals import RefusedError

@@ -11,9 +11,9 @@ import pytest
 
 from abstractions.abstraction import Abstraction
 from badugi.advice import VALUE_NAMES
-from badugi.drills import DrillSession
-from badugi.review_results import ReviewProgress
-from badugi.reviewing import review
+from badugi.coaching.drills import DrillSession
+from badugi.coaching.review_results import ReviewProgress
+from badugi.coaching.reviewing import review
 from badugi.web import jobs
 from badugi.web.app import create_app
 from badugi.web.server import address_of, listen, make_server

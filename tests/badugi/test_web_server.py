@@ -16,7 +16,7 @@ from starlette.testclient import TestClient
 import badugi
 from abstractions.abstraction import Abstraction
 from badugi.cli import main
-from badugi.review_results import ReviewProgress
+from badugi.coaching.review_results import ReviewProgress
 from badugi.web import app, jobs, sessions, uploads
 from badugi.web.recent import Recent
 from game.deal import Deal
@@ -189,7 +189,7 @@ def test_every_phrase_is_in_both_languages():
     for key, phrase in english.items():
         assert set(re.findall(r"\{\w+\}", japanese[key])) == set(re.findall(r"\{\w+\}", phrase)), key
     scripts = "".join(path.read_text("utf-8") for path in STATIC.glob("*.js"))
-    sources = "".join(path.read_text("utf-8") for path in STATIC.parents[1].glob("*.py"))
+    sources = "".join(path.read_text("utf-8") for path in STATIC.parents[1].rglob("*.py"))
     notes = {"off_menu", "own_line", "opponent_line", "rare_line", "absent_hand", "other_keep", "free_fold"}
     skips = {*SkipCode, *re.findall(r'_Skip\(\s*"(\w+)"', sources)}
     assert "cancelled" in skips and all(f'"{code}"' in sources for code in notes)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import badugi
-from badugi.solving import prepare_solve
+from badugi.solving.solves import prepare_solve
 from game.errors import BadugiError
 from solver.cluster.balance import Worker, share_out
 from solver.cluster.host import connect

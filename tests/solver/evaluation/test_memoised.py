@@ -1,7 +1,7 @@
 import pytest
 
 import badugi
-from badugi.opponents import OPPONENTS
+from badugi.evaluation.opponents import OPPONENTS
 from solver.evaluation.exploitability import exploitability
 from solver.evaluation.head_to_head import head_to_head
 from solver.evaluation.memoised import is_memoisable, memoised_exploitability

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import badugi
-from badugi.ranges import GROUP_NAMES
+from badugi.study.ranges import GROUP_NAMES
 from game.ranges import parse_range
 
 

@@ -72,7 +72,7 @@ class RangeReport:
 
     def plot(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write a picture: PNG, SVG or PDF by the file's ending."""
-        from badugi.range_plots import range_figure, save_figure
+        from badugi.study.plots import range_figure, save_figure
 
         save_figure(range_figure(self), path, force)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import badugi
-from badugi.solving import make_rules, prepare_solve, prepare_spot
+from badugi.solving.solves import make_rules, prepare_solve, prepare_spot
 from game.ranges import parse_range
 
 QUIET = {"progress": False, "threads": 1}

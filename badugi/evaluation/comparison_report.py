@@ -7,7 +7,7 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.ticker import MaxNLocator
 
-from badugi.comparisons import Comparison, CrossTable
+from badugi.evaluation.comparisons import Comparison, CrossTable
 from badugi.wording import game_words, signed
 from game.history_notation import STAGE_WORDS
 from game.rules import STAGES
@@ -44,7 +44,11 @@ class Plot:
 
 def report_html(table: CrossTable) -> str:
     pages = Environment(
-        loader=PackageLoader("badugi"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=PackageLoader("badugi.evaluation"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     pages.filters["signed"] = signed
     ranked = sorted(zip(table.names, table.mean_mbb, strict=True), key=lambda entry: -entry[1].mbb)

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from badugi.charts import Chart, Grid
-    from badugi.ranges import PlayerRange, RangeReport
+    from badugi.study.charts import Chart, Grid
+    from badugi.study.ranges import PlayerRange, RangeReport
 
 #: Okabe and Ito's colours, which colour-blind readers can tell apart.
 ACTION_COLOURS = {
@@ -56,7 +56,7 @@ def range_figure(report: "RangeReport") -> "Figure":
     """A bar for each group, as long as its share, and split by action for the player to act."""
     from matplotlib.figure import Figure
 
-    from badugi.ranges import GROUP_NAMES
+    from badugi.study.ranges import GROUP_NAMES
 
     held = {group.name for player in report.ranges.values() for group in player.groups}
     names = [name for name in GROUP_NAMES if name in held]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from badugi.opponents import range_members
+from badugi.evaluation.opponents import range_members
 from game.cards import HAND_SIZE, card_from_name, card_names
 from game.deal import Deal
 from game.errors import BadugiError

@@ -97,7 +97,7 @@ class Chart:
 
     def plot(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write a picture: PNG, SVG or PDF by the file's ending."""
-        from badugi.range_plots import chart_figure, save_figure
+        from badugi.study.plots import chart_figure, save_figure
 
         save_figure(chart_figure(self), path, force)
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 
-from badugi.bots import Bot, BotPlayer, load_bot, make_bot
-from badugi.comparisons import Comparison, CrossTable, difference_of
-from badugi.exploiting import BestResponse
-from badugi.opponents import OPPONENTS, checked_rules, opponent
+from badugi.evaluation.bots import Bot, BotPlayer, load_bot, make_bot
+from badugi.evaluation.comparisons import Comparison, CrossTable, difference_of
+from badugi.evaluation.exploiting import BestResponse
+from badugi.evaluation.opponents import OPPONENTS, checked_rules, opponent
 from badugi.strategy import Strategy, load
 from game.deal import Deal
 from game.errors import BadugiError, check_whole

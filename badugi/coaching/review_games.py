@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from badugi.grading import standard_start
-from badugi.review_results import ReviewedGame, StartingRange
+from badugi.coaching.grading import standard_start
+from badugi.coaching.review_results import ReviewedGame, StartingRange
 from badugi.strategy import Strategy
 from game.histories import TwoPlayerPot
 from game.public_state import PublicState

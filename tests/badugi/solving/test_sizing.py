@@ -4,7 +4,8 @@ import tracemalloc
 import pytest
 
 import badugi
-from badugi import Abstraction, BadugiError, sizing
+from badugi import Abstraction, BadugiError
+from badugi.solving import sizing
 
 LOSSLESS = Abstraction.lossless()
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import badugi
-from badugi.exporting import COLUMNS
+from badugi.study.exporting import COLUMNS
 from game.hand_notation import parse_hand
 
 

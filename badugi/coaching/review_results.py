@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from badugi.advice import Note
-from badugi.grading import Grade, Score
+from badugi.coaching.grading import Grade, Score
 from badugi.strategy import Strategy
 from badugi.wording import MODEL
 from game.errors import BadugiError

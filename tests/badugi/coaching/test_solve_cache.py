@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from badugi import solve_cache
-from badugi.solve_cache import SolveCache, solve_key
+from badugi.coaching import solve_cache
+from badugi.coaching.solve_cache import SolveCache, solve_key
 from game.errors import BadugiError
 from game.public_state import PublicState
 from game.ranges import parse_range
@@ -18,7 +18,7 @@ from solver.training.settings import Settings
 A, B, C = "a" * 32, "b" * 32, "c" * 32
 HOLD = """
 import sys
-from badugi.solve_cache import SolveCache
+from badugi.coaching.solve_cache import SolveCache
 with SolveCache.at(sys.argv[1]).reserved(sys.argv[2], print):
     print("held", flush=True)
     sys.stdin.read()
@@ -72,7 +72,7 @@ def test_the_least_recently_used_goes_and_other_files_stay(rough, tmp_path):
 
 
 def test_a_second_process_waits_until_the_first_dies(tmp_path):
-    command, root = [sys.executable, "-c", HOLD, str(tmp_path), A], Path(solve_cache.__file__).parents[1]
+    command, root = [sys.executable, "-c", HOLD, str(tmp_path), A], Path(solve_cache.__file__).parents[2]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=root) as holder:
         assert holder.stdout.readline().strip() == b"held"
         with SolveCache(tmp_path).reserved(B, pytest.fail):

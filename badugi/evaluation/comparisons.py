@@ -199,6 +199,6 @@ class CrossTable:
 
 
 def _save_report(table: CrossTable, path: str | os.PathLike[str], force: bool) -> None:
-    from badugi.comparison_report import report_html
+    from badugi.evaluation.comparison_report import report_html
 
     write_file(Path(path), report_html(table).encode(errors="replace"), force)

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from badugi.grading import IN_THE_MIX, Score, grade, standard_start
+from badugi.coaching.grading import IN_THE_MIX, Score, grade, standard_start
 from game.cards import card_names
 from game.deal import Decision
 from game.errors import BadugiError

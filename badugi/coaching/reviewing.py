@@ -14,10 +14,10 @@ from tqdm import tqdm
 
 from abstractions.abstraction import Abstraction
 from badugi.advice import Note
-from badugi.grading import grade
-from badugi.review_games import Game
-from badugi.review_results import Review, ReviewedGame, ReviewedHand, ReviewProgress, costliest_first
-from badugi.solve_cache import SolveCache, solve_key
+from badugi.coaching.grading import grade
+from badugi.coaching.review_games import Game
+from badugi.coaching.review_results import Review, ReviewedGame, ReviewedHand, ReviewProgress, costliest_first
+from badugi.coaching.solve_cache import SolveCache, solve_key
 from badugi.strategy import Strategy, load, stored_strategy
 from game.errors import BadugiError
 from game.histories import MAX_HISTORY_BYTES, SkippedHand, TwoPlayerPot, read_histories, two_player_pot

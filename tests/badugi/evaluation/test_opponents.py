@@ -3,7 +3,7 @@ import pytest
 
 import badugi
 from abstractions.usual_play import kind_of_draw, usual_actions
-from badugi.opponents import OPPONENTS
+from badugi.evaluation.opponents import OPPONENTS
 from game.public_state import PublicState
 from solver.evaluation.tabulated import count_decisions
 

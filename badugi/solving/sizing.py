@@ -11,7 +11,7 @@ import numpy as np
 
 from abstractions.abstraction import Abstraction
 from abstractions.shaping import Plan, uniform_plan
-from badugi.solving import prepare_solve
+from badugi.solving.solves import prepare_solve
 from game.errors import BadugiError, check_whole
 from game.typed_text import count_of
 from solver.cluster.balance import Share, Worker, coordinator_bytes, share_out

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import badugi
-from badugi.charts import snow_frequency
+from badugi.study.charts import snow_frequency
 from game.ranges import parse_range
 from game.values import VALUE_SIZES
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from badugi.grading import IN_THE_MIX, Grade, Score, grade
+from badugi.coaching.grading import IN_THE_MIX, Grade, Score, grade
 from badugi.strategy import Strategy
 from game.cards import HAND_SIZE, RANKS, card_names
 from game.deal import Cards, Deal, Decision

@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 import badugi
-from badugi.bots import load_bot
+from badugi.evaluation.bots import load_bot
 
 CAP_TWO = badugi.Rules(cap=2)
 

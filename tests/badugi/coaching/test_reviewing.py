@@ -5,8 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 import badugi
-from badugi import reviewing
 from badugi.cli import main
+from badugi.coaching import reviewing
 from game.errors import BadugiError
 
 TINY = {"abstraction": badugi.Abstraction.uniform(4, 1), "iterations": 2, "threads": 1}

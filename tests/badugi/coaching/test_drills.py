@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from abstractions.abstraction import Abstraction
-from badugi.drills import DrillSession, available_drills
+from badugi.coaching.drills import DrillSession, available_drills
 from badugi.strategy import Strategy
 from game.cards import card_names
 from game.errors import BadugiError

@@ -1,0 +1,1 @@
+"""Grading a person's play, in drills and in reviews of hand histories."""

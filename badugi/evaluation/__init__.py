@@ -1,0 +1,1 @@
+"""How good a strategy is: comparisons, the best response, and the opponents and bots that it meets."""

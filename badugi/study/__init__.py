@@ -1,0 +1,1 @@
+"""A strategy seen whole: ranges, charts, their pictures, and exports."""
