@@ -36,11 +36,6 @@ class SolveProgress:
     shortfalls: tuple[tuple[int, float], ...] = ()
 
     @property
-    def errors(self) -> tuple[tuple[int, float], ...]:
-        """What a target applies to. A locked seat's leak counts as exploitability, but no training removes it."""
-        return self.shortfalls or tuple((at, mbb) for at, _, mbb in self.convergence)
-
-    @property
     def exploitability_mbb(self) -> float | None:
         return self.convergence[-1][2] if self.convergence else None
 

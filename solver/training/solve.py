@@ -26,7 +26,7 @@ from solver.training.planning import PILOT_ITERATIONS, abstraction_of, make_plan
 from solver.training.problem import Problem
 from solver.training.reporting import Reporter
 from solver.training.settings import PRESETS, Settings
-from solver.training.stopping import free_seat, limit_reached, measures_at
+from solver.training.stopping import errors_of, free_seat, limit_reached, measures_at
 from solver.training.trainer import Measurement, Trainer
 
 #: Called after every iteration. Returning True stops the solve as an interrupt does.
@@ -183,9 +183,10 @@ class _Run:
         if self.checkpoints and not keep:
             self.checkpoints.remove()
         if stopped_by == "plateau":
+            _, reached = errors_of(self.progress)[-1]
             self.report.warn(
                 f"the target of {self.settings.target_mbb:g} mbb/hand is out of this abstraction's reach: the solve "
-                f"has levelled off at {self.progress.errors[-1][1]:.3g}. A finer preset or more memory gets closer"
+                f"has levelled off at {reached:.3g}. A finer preset or more memory gets closer"
             )
         return strategy
 
@@ -203,8 +204,8 @@ class _Run:
                 bar.update()
                 if measures_at(trainer.iteration, self.settings):
                     self._measure(trainer)
-                if self.progress.errors:
-                    at, mbb = self.progress.errors[-1]
+                if errors := errors_of(self.progress):
+                    at, mbb = errors[-1]
                     name = "exploitability" if self.free_seat is None else "free seat's shortfall"
                     bar.set_postfix_str(f"{name} {mbb:.1f} mbb/hand at {at}", refresh=False)
                 answer = self.callback(self.progress) if self.callback else None

@@ -31,11 +31,16 @@ def measures_at(iteration: int, settings: Settings) -> bool:
     return iteration in _MEASURED_OTHERWISE and (last is None or iteration <= last / 2)
 
 
+def errors_of(progress: SolveProgress) -> tuple[tuple[int, float], ...]:
+    """What a target applies to. A locked seat's leak counts as exploitability, but no training removes it."""
+    return progress.shortfalls or tuple((at, mbb) for at, _, mbb in progress.convergence)
+
+
 def limit_reached(progress: SolveProgress, settings: Settings) -> str | None:
     """``target``, ``plateau``, ``iterations`` or ``time``, once one of them ends the solve."""
     if progress.iteration == 0:
         return None
-    errors, target = dict(progress.errors), settings.target_mbb
+    errors, target = dict(errors_of(progress)), settings.target_mbb
     if target is not None and (latest := errors.get(progress.iteration)) is not None:
         if latest <= target:
             return "target"
