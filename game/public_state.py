@@ -44,7 +44,7 @@ class PublicState:
             blinds = (rules.small_blind, rules.big_blind) if first == OOP else (rules.big_blind, rules.small_blind)
             return cls(rules, 0, 0, first, 2 * rules.ante, blinds, 1)
         if not rules.big_blind / 1000 <= pot <= 10 * MAX_BIG_BLINDS * rules.big_blind:
-            raise BadugiError(f"the pot must be from 0.001 to {10 * MAX_BIG_BLINDS:,} big blinds")
+            raise BadugiError(f"the pot must be above 0: from 0.001 to {10 * MAX_BIG_BLINDS:,} big blinds")
         return cls(rules, stage, stage, OOP, pot)
 
     @property
