@@ -34,7 +34,7 @@ PRESETS = {
     "reference": Preset(1_150_000_000, 1200, 1e-4, Rounding()),
 }
 DEFAULT_PRESET = "standard"
-COMPACT = Rounding(tolerance=1e-5, compression=15)
+COMPACT = Rounding(tolerance=3e-6, compression=15)
 _DEFAULT_START = PublicState.start(Rules())
 
 
