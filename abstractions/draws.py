@@ -24,7 +24,6 @@ from game.values import (
 
 #: Changes whenever the transitions do. Strategy files record it.
 MODEL_VERSION = 1
-N_DRAWS = 3
 N_COUNTS = HAND_SIZE + 1
 #: The cards that a player is taken to have thrown at each earlier draw.
 DISCARDS_PER_DRAW = 1.4

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from badugi.wording import MODEL
+from badugi.wording import MODEL, percent
 from game.cards import HAND_SIZE, card_names
 from game.errors import BadugiError
 from game.hand_notation import Hand, parse_cards
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 #: A line that arises less often than this got little of the solve's attention.
 RARE_LINE = 1e-5
+#: An action that is never played gets a note when it beats all that are by both of these.
+_NOTABLE_GAIN_BB, _NOTABLE_SHARE_OF_POT = 0.1, 0.03
 VALUE_NAMES = tuple(map(value_name, range(N_VALUES)))
 
 
@@ -91,6 +93,10 @@ class Advice:
     #: If discards were given: approximate action values that allow for the cards seen.
     adjusted_ev_bb: dict[str, float] | None = None
 
+    def __repr__(self) -> str:
+        mix = ", ".join(f"{action} {percent(share)}" for action, share in self.probabilities.items() if share)
+        return f"<Advice for {self.value} after {self.table.history!r}: {mix}>"
+
     @property
     def value(self) -> str:
         """The hand's value, such as ``32A``."""
@@ -137,6 +143,14 @@ class Advice:
         if self.table.absent[self._hand.value] and not any(note.code == "own_line" for note in notes):
             text = "The strategy never brings this hand here, so the advice is its action of highest value."
             notes = (Note("absent_hand", text), *notes)
+        values = self.table.ev_bb[self._hand.value]
+        gain = values.max() - values[self.table.probabilities[self._hand.value] > 0].max()
+        if gain > max(_NOTABLE_GAIN_BB, _NOTABLE_SHARE_OF_POT * self.table.pot_bb):
+            text = (
+                f"The strategy does not play the action of highest value here ({self.table.actions[values.argmax()]}, "
+                f"by {gain:.2f} bb). The solve was coarse on this line, or a lock forbids it."
+            )
+            notes = (*notes, Note("better_action", text))
         if self.discarded:
             text = (
                 f"The adjusted values allow for your cards and discards ({' '.join(self.discarded)}) being out of "

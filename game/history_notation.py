@@ -80,7 +80,7 @@ def describe(state: PublicState) -> str:
      facing a bet, 1 bb to call'
     """
     big_blind = state.rules.big_blind
-    pot = f"pot {state.pot / big_blind:g} bb"
+    pot = f"pot {round(state.pot / big_blind, 3):g} bb"
     if state.folder is not None:
         return f"the hand is over: {state.seat_name(state.folder)} folded; {pot}"
     latest = state.draws[-1] if state.draws else ()
@@ -98,7 +98,7 @@ def describe(state: PublicState) -> str:
 def _facing(state: PublicState) -> str:
     if state.is_draw:
         return "your draw"
-    price = f"{state.to_call / state.rules.big_blind:g} bb to call"
+    price = f"{round(state.to_call / state.rules.big_blind, 3):g} bb to call"
     if not state.stages[-1]:
         return f"first to act, {price}" if state.to_call else "first to act"
     if not state.to_call:
@@ -165,6 +165,8 @@ def _actions(step: re.Match[str], state: PublicState) -> tuple[str, ...]:
 
 def _options(state: PublicState) -> str:
     where = f"after {state.history!r}" if state.history else "at the start"
+    if state.first_stage and not state.history:
+        where = f"this spot's history begins with the {STAGE_WORDS[state.stage]}, where"
     if state.is_over:
         return f"{where} the hand is over"
     choices = "draw 0 to 4 cards" if state.is_draw else one_of(state.legal_actions)

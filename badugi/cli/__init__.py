@@ -107,15 +107,9 @@ def _drop_unwritten_output() -> None:
 def _show_version(context: click.Context, _option: click.Parameter, wanted: bool) -> None:
     if not wanted:
         return
-    import tomllib
-    from importlib.metadata import PackageNotFoundError, version
-    from pathlib import Path
+    from solver.version import package_version
 
-    try:
-        number = version("badugi-solver")
-    except PackageNotFoundError:  # a checkout that was built in place
-        number = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]["version"]
-    say(f"badugi-solver {number}")
+    say(f"badugi-solver {package_version()}")
     context.exit()
 
 

@@ -91,7 +91,7 @@ def _facts(advice: Advice) -> list[tuple[str, str]]:
     table = advice.table
 
     def amount(big_blinds: float) -> str:
-        return f"{big_blinds:g} bb ({chips(big_blinds * table.big_blind)} chips)"
+        return f"{round(big_blinds, 3):g} bb ({chips(big_blinds * table.big_blind)} chips)"
 
     facts = [("Equity", f"{percent(advice.equity)} against the opponent's range"), ("Pot", amount(table.pot_bb))]
     if table.to_call_bb:

@@ -129,7 +129,7 @@ def _summary(result: dict[str, Any], problem: Problem) -> list[str]:
 
     ending = _ENDINGS.get(result["stopped_by"], "")
     lines = [
-        f"Wrote {path} ({os.path.getsize(path) / 1e6:,.1f} MB): "
+        f"Wrote {path} ({os.path.getsize(path) / 1e6:,.2f} MB): "
         f"{count_of(result['iterations'], 'iteration')} in {duration(result['seconds'])}{ending}.",
         f"Exploitability: {error(result['exploitability_mbb'])}, in the independent-deck model.",
     ]

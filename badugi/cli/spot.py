@@ -32,6 +32,8 @@ def command(oop: str, ip: str, pot: str, start: str, **options: Any) -> None:
     keywords, handling = split_options(options)
     weights = [range_weights(source, seat) for seat, source in enumerate((oop, ip))]
     problem, settings = prepare_spot(*weights, pot=pot, start=start, **keywords)
+    if problem.start.rules.ante or problem.start.rules.blind_vs_blind:
+        note("A spot begins after the blinds and antes, so they change nothing: --pot must already include them.")
     ranges = {}
     for seat, source, held in zip(SEATS, (oop, ip), weights, strict=True):
         assumed, (hands, share) = is_range_name(source), range_size(held)

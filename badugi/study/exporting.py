@@ -72,6 +72,8 @@ def export(
 
 def _format_of(asked: str | None, path: Path | None) -> str:
     ending = path.suffix[1:].lower() if path else ""
+    if ending == "badugi":
+        raise BadugiError(f"{path} is the name of a strategy file; end the export's name with .csv or .json")
     if asked is None:
         if ending in ("xls", "xlsx", "ods"):
             raise BadugiError(f"cannot write {path} as a workbook; end the name with .csv, which spreadsheets open")

@@ -30,8 +30,8 @@ class SolveRecord:
     iterations: int
     seconds: float  # of training
     cells: int
-    best_response_mbb: tuple[float, float]  # by seat
-    value_mbb: tuple[float, float]  # of self-play, by seat
+    best_response_mbb: tuple[float, float]  # (oop, ip)
+    value_mbb: tuple[float, float]  # of self-play, (oop, ip)
     stopped_by: str  # iterations, time, target, plateau or interrupt
     settings: dict[str, Any] = field(default_factory=dict)
     locks: tuple[str, ...] = ()

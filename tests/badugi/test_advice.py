@@ -140,3 +140,12 @@ def test_a_draw_is_worth_less_once_its_outs_are_thrown(small):
 def test_impossible_discards_are_refused(small, hand, history, discarded, message):
     with pytest.raises(badugi.BadugiError, match=message):
         small.query(hand, history, discarded=discarded)
+
+
+def test_an_unplayed_action_of_much_higher_value_is_pointed_out():
+    spot = {"pot": "8bb", "start": "bet4", "cap": 1, "iterations": 50, "progress": False}
+    locked = badugi.spot("badugi, tri", "tri", locks="oop never calls with badugi", **spot)
+    free = badugi.spot("badugi, tri", "tri", **spot)
+    assert "better_action" in [note.code for note in locked.query("865A", "kb").notes]
+    assert "better_action" not in [note.code for note in free.query("865A", "kb").notes]
+    assert repr(free.query("865A", "kb")) == "<Advice for 865A after 'kb': call 100%>"

@@ -70,3 +70,10 @@ def test_a_refusal_leaves_the_old_file(small, tmp_path, options, message):
     with pytest.raises(badugi.BadugiError, match=message):
         badugi.export(small, output=path, **{"force": True, **options})
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("old.csv", "mine")]
+
+
+def test_an_export_never_replaces_a_strategy_file(small, small_path):
+    before = small_path.read_bytes()
+    with pytest.raises(badugi.BadugiError, match="name of a strategy file"):
+        badugi.export(small, output=small_path, force=True)
+    assert small_path.read_bytes() == before
