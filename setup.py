@@ -27,12 +27,15 @@ def compile_kernels(sources: list[Path], suffix: str, flags: list[str]) -> list[
             [source.as_posix()],
             include_dirs=[LANES_HEADER.parent.as_posix()],
             depends=[LANES_HEADER.as_posix()],
-            extra_compile_args=FLAGS + flags,
         )
         for source in sources
     ]
     directives = {"language_level": 3, "boundscheck": CHECKED, "wraparound": False, "cdivision": True}
-    return cythonize(extensions, build_dir=f"build/cython{suffix}", compiler_directives=directives, include_path=["."])
+    built = cythonize(extensions, build_dir=f"build/cython{suffix}", compiler_directives=directives, include_path=["."])
+    # Set afterwards: cythonize remembers a source's flags, and would hand one build's to the other.
+    for extension in built:
+        extension.extra_compile_args = FLAGS + flags
+    return built
 
 
 def kernels() -> list[Extension]:

@@ -31,7 +31,7 @@ class Preset:
 PRESETS = {
     "quick": Preset(125_000_000, 300, 5e-4, Rounding(tolerance=1e-5)),
     "standard": Preset(290_000_000, 600, 2e-4, Rounding(tolerance=3e-6)),
-    "reference": Preset(1_700_000_000, 700, 1e-4, Rounding(tolerance=5e-7)),
+    "reference": Preset(1_150_000_000, 1200, 1e-4, Rounding()),
 }
 DEFAULT_PRESET = "standard"
 COMPACT = Rounding(tolerance=3e-6, compression=15)
