@@ -47,3 +47,10 @@ def test_the_hot_functions_use_packed_arithmetic(module, hot_functions):
     assert not any(re.search(r"\bvfn?m(?:add|sub)", body) for body in functions.values()), (
         "fused operations round apart"
     )
+
+
+@pytest.mark.parametrize("module", ["solver.training._cfr", "solver.training._rounding", "solver.evaluation._values"])
+def test_the_portable_build_uses_no_avx(module):
+    if not shutil.which("objdump") or not find_spec(f"{module}_avx2"):
+        pytest.skip("needs objdump and an x86-64 build")
+    assert "%ymm" not in subprocess.check_output(["objdump", "--disassemble", find_spec(module).origin], text=True)
