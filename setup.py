@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -10,9 +11,12 @@ from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 from setuptools.command.build_py import build_py
 
-PACKAGES = ("game", "abstractions", "solver", "badugi")
+#: Each holds one package, named so that it cannot clash with a user's own `game.py` or `solver.py`.
+SOURCE_ROOTS = ("game", "abstractions", "solver")
+#: The kernels that are built a second time for AVX2, as `NAME_avx2`.
+VECTORISED = ("_cfr", "_rounding", "_evs", "_survey", "_responding", "_aivat")
 SHIPPED = Path("results/shipped.badugi")
-LANES_HEADER = Path("solver/simd/lanes.h")
+LANES_HEADER = Path("solver/badugi_solver/simd/lanes.h")
 MSVC = sys.platform == "win32"
 # No contraction into fused multiply-adds, so the AVX2 and portable kernels round alike.
 FLAGS = ["/O2"] if MSVC else ["-O3", "-g0", "-fno-trapping-math", "-ffp-contract=off"]
@@ -20,30 +24,26 @@ HAS_AVX2_BUILD = platform.machine().lower() in ("x86_64", "amd64") and "arm64" n
 CHECKED = os.environ.get("BADUGI_BOUNDSCHECK") == "1"
 
 
-def compile_kernels(sources: list[Path], suffix: str, flags: list[str]) -> list[Extension]:
-    extensions = [
-        Extension(
-            ".".join(source.with_suffix("").parts) + suffix,
-            [source.as_posix()],
-            include_dirs=[LANES_HEADER.parent.as_posix()],
-            depends=[LANES_HEADER.as_posix()],
-        )
-        for source in sources
-    ]
+def kernels(suffix: str, flags: list[str]) -> list[Extension]:
+    """Built from a copy in which the vectorised modules carry `suffix`, so that they call their own build's others."""
+    folder, extensions = Path(f"build/kernels{suffix}"), []
+
+    def renamed(text: str) -> str:
+        return re.sub(rf"\b({'|'.join(VECTORISED)})\b", rf"\1{suffix}", text)
+
+    for root in SOURCE_ROOTS:
+        for source in sorted(Path(root).rglob("*.p[xy][dx]")):
+            name = Path(renamed(source.relative_to(root).as_posix()))
+            copy, text = folder / name, renamed(source.read_text(encoding="utf-8"))
+            if not copy.exists() or copy.read_text(encoding="utf-8") != text:
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.write_text(text, encoding="utf-8")
+            if source.suffix == ".pyx" and (not suffix or source.stem in VECTORISED):
+                headers = {"include_dirs": [LANES_HEADER.parent.as_posix()], "depends": [LANES_HEADER.as_posix()]}
+                module = ".".join(name.with_suffix("").parts)
+                extensions.append(Extension(module, [copy.as_posix()], extra_compile_args=FLAGS + flags, **headers))
     directives = {"language_level": 3, "boundscheck": CHECKED, "wraparound": False, "cdivision": True}
-    built = cythonize(extensions, build_dir=f"build/cython{suffix}", compiler_directives=directives, include_path=["."])
-    # Set afterwards: cythonize remembers a source's flags, and would hand one build's to the other.
-    for extension in built:
-        extension.extra_compile_args = FLAGS + flags
-    return built
-
-
-def kernels() -> list[Extension]:
-    """Every .pyx file once, and those that use the vector operations a second time for AVX2."""
-    sources = sorted(source for package in PACKAGES for source in Path(package).rglob("*.pyx"))
-    vectorised = [source for source in sources if "solver.simd.vectors" in source.read_text(encoding="utf-8")]
-    avx2 = compile_kernels(vectorised, "_avx2", ["/arch:AVX2" if MSVC else "-mavx2"]) if HAS_AVX2_BUILD else []
-    return compile_kernels(sources, "", []) + avx2
+    return cythonize(extensions, compiler_directives=directives, include_path=[str(folder)])
 
 
 class BuildWithStrategy(build_py):
@@ -54,8 +54,12 @@ class BuildWithStrategy(build_py):
 
 
 setup(
-    packages=find_packages(include=[pattern for package in PACKAGES for pattern in (package, f"{package}.*")]),
-    ext_modules=kernels(),
+    packages=[
+        *find_packages(include=["badugi", "badugi.*"]),
+        *(name for root in SOURCE_ROOTS for name in find_packages(root)),
+    ],
+    package_dir={"badugi": "badugi", **{f"badugi_{root}": f"{root}/badugi_{root}" for root in SOURCE_ROOTS}},
+    ext_modules=kernels("", []) + (kernels("_avx2", ["/arch:AVX2" if MSVC else "-mavx2"]) if HAS_AVX2_BUILD else []),
     cmdclass={"build_py": BuildWithStrategy},
     options={"build_ext": {"parallel": os.cpu_count()}},
 )

@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from badugi.wording import MODEL, percent
-from game.cards import HAND_SIZE, card_names
-from game.errors import BadugiError
-from game.hand_notation import Hand, parse_cards
-from game.history_notation import STAGE_WORDS, describe
-from game.public_state import DRAWS, PublicState
-from game.rules import SEATS
-from game.typed_text import count_of
-from game.values import N_VALUES, value_group, value_name
-from solver.evaluation.analysis import Analyst
+from badugi_game.cards import HAND_SIZE, card_names
+from badugi_game.errors import BadugiError
+from badugi_game.notation.hands import Hand, parse_cards
+from badugi_game.notation.history import STAGE_WORDS, describe
+from badugi_game.notation.typed_text import count_of
+from badugi_game.public_state import DRAWS, PublicState
+from badugi_game.rules import SEATS
+from badugi_game.values import N_VALUES, value_group, value_name
+from badugi_solver.evaluation.analysis import Analyst
 
 if TYPE_CHECKING:
-    from solver.resolving import Resolved
+    from badugi_solver.resolving import Resolved
 
 #: A line that arises less often than this got little of the solve's attention.
 RARE_LINE = 1e-5
@@ -201,7 +201,7 @@ def make_table(analyst: Analyst, state: PublicState) -> Table:
         actions=state.legal_actions,
         values=VALUE_NAMES,
         probabilities=analyst.probabilities(state).T,
-        ev_bb=analyst.action_values(state).T,
+        ev_bb=analyst.action_evs(state).T,
         equity=analyst.equity(state, seat),
         range=beliefs.ranges[seat],
         opponent_range=beliefs.ranges[1 - seat],
@@ -263,9 +263,9 @@ def parse_discards(text: str, hand: Hand, state: PublicState) -> tuple[int, ...]
 
 
 def advice_given_discards(advice: Advice, analyst: Analyst, state: PublicState, thrown: tuple[int, ...]) -> Advice:
-    from solver.real_deck.seen_cards import action_values_given
+    from badugi_solver.real_deck.seen_cards import action_evs_given
 
-    values = action_values_given(analyst, state, advice._hand.example_cards, thrown)
+    values = action_evs_given(analyst, state, advice._hand.example_cards, thrown)
     adjusted = dict(zip(state.legal_actions, values.tolist(), strict=True))
     return replace(advice, discarded=tuple(card_names(thrown)), adjusted_ev_bb=adjusted)
 
@@ -288,7 +288,7 @@ def _off_menu_notes(analyst: Analyst, state: PublicState) -> list[Note]:
             f"The strategy does not consider the {state.seat_name(seat)} taking {count} at draw {draw_index + 1} "
             f"on this line, and plays on as if it were {read}.",
         )
-        for draw_index, seat, count, read in analyst.policy.position(state).read_as
+        for draw_index, seat, count, read in analyst.policy.locate(state).read_as
     ]
 
 

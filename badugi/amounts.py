@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from numbers import Integral, Real
 
-from game.errors import BadugiError
-from game.typed_text import plain, quoted
+from badugi_game.errors import BadugiError
+from badugi_game.notation.typed_text import plain, quoted
 
 _MAX_CHARACTERS = 60
 _NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)"
@@ -40,7 +40,7 @@ def parse_bytes(memory: str | float) -> int:
     (4000000000, 536870912)
     >>> parse_bytes("4")
     Traceback (most recent call last):
-    game.errors.BadugiError: the memory is only 4 bytes; give a unit, as in 4GB or 800MB
+    badugi_game.errors.BadugiError: the memory is only 4 bytes; give a unit, as in 4GB or 800MB
     """
     n_bytes = int(_amount(memory, {**_BYTES, "": 1}, "the memory", "a size such as 4GB or 800MB"))
     if n_bytes < _FEWEST_BYTES:
@@ -87,7 +87,7 @@ def parse_pot(pot: str | float, big_blind: float) -> float:
     (900, 900)
     >>> parse_pot("4.5", 200)
     Traceback (most recent call last):
-    game.errors.BadugiError: a pot of 4.5 chips is less than the big blind of 200; for big blinds, write 4.5bb
+    badugi_game.errors.BadugiError: a pot of 4.5 chips is less than the big blind of 200; for big blinds, write 4.5bb
     """
     chips = _amount(pot, {**_CHIPS, "bbs?|big ?blinds?": big_blind}, "the pot", "chips or big blinds, as in 4.5bb")
     if 0 < chips < big_blind and "b" not in _text(str(pot), "the pot"):

@@ -1,13 +1,14 @@
-"""Naming and ranking hands."""
+"""Naming and ranking hands. Their equity is offered from here too."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from game.cards import card_names
-from game.errors import BadugiError
-from game.hand_notation import Hand, parse_hand
-from game.values import N_HANDS, counting_cards, value_counts, value_group, value_name
+from badugi_game.cards import card_names
+from badugi_game.equity import Equity as Equity, equity as equity
+from badugi_game.errors import BadugiError
+from badugi_game.notation.hands import Hand, parse_hand
+from badugi_game.values import N_HANDS, counting_cards, value_counts, value_group, value_name
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def rank_hands(*hands: str | Iterable[str]) -> Ranking:
     (['32A', 'KQJT', '32A'], (1,))
     >>> rank_hands()
     Traceback (most recent call last):
-    game.errors.BadugiError: give at least one hand, such as As2h3dKd or A23x
+    badugi_game.errors.BadugiError: give at least one hand, such as As2h3dKd or A23x
     """
     groups = [[given] if isinstance(given, str) or not isinstance(given, Iterable) else given for given in hands]
     ranked = tuple(_ranked(parse_hand(text)) for group in groups for text in group)

@@ -1,10 +1,8 @@
 """Figures and plain-text tables as results, reports and commands show them."""
 
-from collections.abc import Sequence
-
-from game.history_notation import STAGE_WORDS
-from game.public_state import PublicState
-from game.rules import SEATS
+from badugi_game.notation.history import STAGE_WORDS
+from badugi_game.public_state import PublicState
+from badugi_game.rules import SEATS
 
 #: The game that an exact figure holds in, as results name it.
 MODEL = "independent-deck model"
@@ -74,10 +72,3 @@ def game_words(start: PublicState) -> str:
     parts.insert(1, f"blinds {chips(rules.small_blind)}/{chips(rules.big_blind)}")
     parts += [f"ante {chips(rules.ante)}"] * (rules.ante > 0) + ["blind against blind"] * rules.blind_vs_blind
     return ", ".join(parts)
-
-
-def columns(rows: Sequence[Sequence[str]], alignments: str) -> list[str]:
-    """Lines of a table, given ``<`` or ``>`` for each column. A column with nothing under its heading is left out."""
-    shown = [place for place in range(len(alignments)) if any(row[place] for row in rows[1:])]
-    widths = {place: max(len(row[place]) for row in rows) for place in shown}
-    return ["  ".join(f"{row[place]:{alignments[place]}{widths[place]}}" for place in shown).rstrip() for row in rows]

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
+from badugi_solver.files import write_file
 from benchmarks.page import SECTIONS, run_section, with_section
 from benchmarks.tools import Skipped, in_fresh_process
-from solver.files import write_file
 
 _PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
 

@@ -10,15 +10,16 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
-from abstractions.tree cimport (
-    CERTAIN, FIRST_LINE, FOLD, IP, LAST_ROUND, N_COUNTS, OOP, PADDED_VALUES, Block, Line, Node, TreeView,
-    address, child_of, draw_decision, draw_offset, usual_row, view_tree,
+from badugi_abstractions.tree cimport (
+    CERTAIN, FIRST_LINE, FOLD, IP, LAST_ROUND, N_COUNTS, OOP, Block, Decision, Line, Node, TreeView, address, bet_at,
+    child_of, draw_at, each_decision, usual_at, view_tree,
 )
-from solver.real_deck.cards cimport (
-    N_CARDS, Dealer, Hand, Rng, after_drawing, deal, hand_of, random_below, random_unit, replacements, rng_for,
-    starting_cards, view_dealer,
+from badugi_solver.payoffs cimport fold_result, showdown_sign, stake_after
+from badugi_solver.real_deck.cards cimport (
+    N_CARDS, PADDED_VALUES, Dealer, Hand, Rng, after_drawing, deal, hand_of, random_below, random_unit, replacements,
+    rng_for, starting_cards, view_dealer,
 )
-from solver.simd.vectors cimport prefetch
+from badugi_solver.simd.vectors cimport prefetch
 
 cimport cython
 
@@ -47,7 +48,7 @@ cdef struct Traversal:
     float weight
     float prune_below
 
-cdef struct Spot:
+cdef struct Point:
     const Part* part
     const Block* block
     const Line* line  # NULL while betting
@@ -71,26 +72,22 @@ cdef inline void match_regrets(const Cell* cells, int n, int usual, float* out) 
         out[a] *= total
 
 
-cdef float decide(Traversal* t, const Spot* spot) noexcept nogil:
+cdef float decide(Traversal* t, const Point* point) noexcept nogil:
     """The traverser's sampled value of a decision, in big blinds."""
-    cdef const TreeView* tree = &spot.part.tree
-    cdef const Block* block = spot.block
-    cdef int a, n, seat, decision, opponent_count
-    cdef int64_t offset
+    cdef const TreeView* tree = &point.part.tree
+    cdef const Block* block = point.block
+    cdef Decision decision
     cdef float[N_COUNTS] strategy, values
     cdef bint[N_COUNTS] tried
     cdef float chance, mean = 0
-    if spot.line == NULL:
-        seat, n, decision = tree.nodes[spot.node].player, tree.nodes[spot.node].n_actions, spot.node
-        offset, opponent_count = block.offset + tree.nodes[spot.node].row * block.width, block.draws[1 - seat]
+    if point.line == NULL:
+        decision = bet_at(tree, block, point.node)
     else:
-        seat = OOP if spot.first_count < 0 else IP
-        n, decision = spot.line.menu[seat], draw_decision(tree, block, seat)
-        offset = draw_offset(block, spot.line, seat, spot.first_count)
-        opponent_count = block.draws[IP] if seat == OOP else spot.first_count
-    cdef int value = t.hands[seat][spot.hand[seat]].value
-    cdef Cell* cells = spot.part.cells + offset + tree.maps[block.map[seat] * PADDED_VALUES + value] * n
-    match_regrets(cells, n, usual_row(tree, decision, opponent_count)[value], strategy)
+        decision = draw_at(tree, block, point.line, OOP if point.first_count < 0 else IP, point.first_count)
+    cdef int a, n = decision.n_actions, seat = decision.seat
+    cdef int value = t.hands[seat][point.hand[seat]].value
+    cdef Cell* cells = point.part.cells + decision.offset + tree.maps[block.map[seat] * PADDED_VALUES + value] * n
+    match_regrets(cells, n, usual_at(tree, decision)[value], strategy)
     if seat != t.seat:
         for a in range(n):
             cells[a].average += t.weight * strategy[a]
@@ -98,11 +95,11 @@ cdef float decide(Traversal* t, const Spot* spot) noexcept nogil:
         while a < n - 1 and chance >= strategy[a]:
             chance -= strategy[a]
             a += 1
-        return follow(t, spot[0], seat, a)
+        return follow(t, point[0], seat, a)
     for a in range(n):
         tried[a] = strategy[a] > 0 or cells[a].regret >= t.prune_below or block.round == LAST_ROUND
         if tried[a]:
-            values[a] = follow(t, spot[0], seat, a)
+            values[a] = follow(t, point[0], seat, a)
             mean += strategy[a] * values[a]
     for a in range(n):
         if tried[a]:
@@ -110,68 +107,77 @@ cdef float decide(Traversal* t, const Spot* spot) noexcept nogil:
     return mean
 
 
-cdef inline float follow(Traversal* t, Spot spot, int seat, int action) noexcept nogil:
-    if spot.line != NULL:
-        return take_cards(t, spot, seat, action)
-    cdef const Node* node = spot.part.tree.nodes + spot.node
+cdef inline float follow(Traversal* t, Point point, int seat, int action) noexcept nogil:
+    if point.line != NULL:
+        return take_cards(t, point, seat, action)
+    cdef const Node* node = point.part.tree.nodes + point.node
     cdef int own, other, child = node.child[action]
     if child >= 0:
-        spot.node = child
-        return decide(t, &spot)
+        point.node = child
+        return decide(t, &point)
     if child == FOLD:
-        return (spot.stake + node.bets[seat]) * (-1 if seat == t.seat else 1)
-    spot.stake += node.bets[1 - seat]
-    if spot.block.round == LAST_ROUND:
-        own, other = t.hands[t.seat][spot.hand[t.seat]].value, t.hands[1 - t.seat][spot.hand[1 - t.seat]].value
-        return spot.stake * ((own < other) - (own > other))
-    spot.line, spot.first_count = spot.part.tree.lines + spot.block.first_line + FIRST_LINE - child, -1
-    return decide(t, &spot)
+        return fold_result(node, point.stake, t.seat)
+    point.stake = stake_after(node, point.stake)
+    if point.block.round == LAST_ROUND:
+        own, other = t.hands[t.seat][point.hand[t.seat]].value, t.hands[1 - t.seat][point.hand[1 - t.seat]].value
+        return point.stake * showdown_sign(own, other)
+    point.line, point.first_count = point.part.tree.lines + point.block.first_line + FIRST_LINE - child, -1
+    return decide(t, &point)
 
 
-cdef inline float take_cards(Traversal* t, Spot spot, int seat, int count) noexcept nogil:
-    cdef int child, before = spot.hand[seat], after = N_COUNTS * before + 1 + count
+cdef inline float take_cards(Traversal* t, Point point, int seat, int count) noexcept nogil:
+    cdef int child, before = point.hand[seat], after = N_COUNTS * before + 1 + count
     if not t.dealt[seat][after]:
         t.dealt[seat][after] = True
-        t.hands[seat][after] = after_drawing(t.hands[seat][before], count, replacements(t.deck, spot.block.round, seat))
-    spot.hand[seat] = after
+        new_cards = replacements(t.deck, point.block.round, seat)
+        t.hands[seat][after] = after_drawing(t.hands[seat][before], count, new_cards)
+    point.hand[seat] = after
     if seat == OOP:
-        spot.first_count = count
-        return decide(t, &spot)
-    child = child_of(spot.line, spot.first_count, count)
-    if spot.part.tree.is_trunk:
-        spot.part, child = t.subgames + child, 0
-    spot.block, spot.line = spot.part.tree.blocks + child, NULL
-    spot.node = spot.block.entry
-    prefetch_round(t, &spot)
-    return decide(t, &spot)
+        point.first_count = count
+        return decide(t, &point)
+    child = child_of(point.line, point.first_count, count)
+    if point.part.tree.is_trunk:
+        point.part, child = t.subgames + child, 0
+    point.block, point.line = point.part.tree.blocks + child, NULL
+    point.node = point.block.entry
+    prefetch_round(t, &point)
+    return decide(t, &point)
 
 
-cdef inline void prefetch_round(const Traversal* t, const Spot* spot) noexcept nogil:
+cdef inline void prefetch_round(const Traversal* t, const Point* point) noexcept nogil:
     """Both buckets are known for the whole round, so its cache misses can overlap."""
-    cdef const TreeView* tree = &spot.part.tree
-    cdef const Cell* cells = spot.part.cells + spot.block.offset
-    cdef const Node* node = tree.nodes + spot.node
+    cdef const TreeView* tree = &point.part.tree
+    cdef const Cell* cells = point.part.cells + point.block.offset
+    cdef const Node* node = tree.nodes + point.node
     cdef int seat
     cdef int[2] buckets
     for seat in range(2):
-        buckets[seat] = tree.maps[spot.block.map[seat] * PADDED_VALUES + t.hands[seat][spot.hand[seat]].value]
+        buckets[seat] = tree.maps[point.block.map[seat] * PADDED_VALUES + t.hands[seat][point.hand[seat]].value]
     while True:
-        prefetch(cells + node.row * spot.block.width + buckets[node.player] * node.n_actions)
+        prefetch(cells + node.row * point.block.width + buckets[node.player] * node.n_actions)
         node += 1
         if node == tree.nodes + tree.n_nodes or node.row == 0:
             break
 
 
-cdef void round_decision(
-    const Part* part, const Block* block, int64_t offset, int n, int seat, int decision, int opponent_count,
-    const int32_t* middles, uint8_t* table,
-) noexcept nogil:
+cdef struct Rounding:
+    const Part* part
+    const int32_t* middles
+    uint8_t* table
+
+
+cdef bint round_decision(Decision decision, void* context) noexcept nogil:
     """To 255ths. A bucket that was never averaged plays its regrets."""
-    cdef int a, bucket, trained, largest, given
+    cdef const Part* part = (<Rounding*> context).part
+    cdef const int32_t* middles = (<Rounding*> context).middles
+    cdef uint8_t* table = (<Rounding*> context).table
+    cdef const Block* block = decision.block
+    cdef int64_t offset = decision.offset
+    cdef int a, bucket, trained, largest, given, n = decision.n_actions, seat = decision.seat
     cdef float total
     cdef float[N_COUNTS] strategy
     cdef const Cell* cells
-    cdef const uint8_t* usual = usual_row(&part.tree, decision, opponent_count)
+    cdef const uint8_t* usual = usual_at(&part.tree, decision)
     for bucket in range(block.width):
         trained = part.tree.maps[block.map[seat] * PADDED_VALUES + bucket] if part.tree.is_trunk else bucket
         cells, total = part.cells + offset + trained * n, 0
@@ -188,6 +194,7 @@ cdef void round_decision(
             if strategy[a] > strategy[largest]:
                 largest = a
         table[offset + largest * block.width + bucket] += CERTAIN - given
+    return True
 
 
 @cython.final
@@ -209,9 +216,9 @@ cdef class Sampler:
         if self.parts == NULL:
             raise MemoryError
         for index, (tree, state) in enumerate(zip(trees, states)):
-            self.parts[index].tree = view_tree(layout, tree)
-            self.parts[index].cells = <Cell*> address(state, "float32")
-        self.parts.tree.maps = <int32_t*> address(trunk_maps, "int32")
+            self.parts[index].tree = view_tree(tree)
+            self.parts[index].cells = <Cell*> address(state, 4)
+        self.parts.tree.maps = <int32_t*> address(trunk_maps, 4)
 
     def __dealloc__(self):
         free(self.parts)
@@ -220,7 +227,7 @@ cdef class Sampler:
         """Traverse each deal once for each seat."""
         cdef Traversal t
         cdef Dealer dealer = view_dealer(None)
-        cdef Spot root
+        cdef Point root
         cdef int index, seat
         t.subgames, t.weight = self.parts + 1, weight
         root.part, root.block, root.line, root.stake = self.parts, self.parts.tree.blocks, NULL, self.stake
@@ -239,30 +246,6 @@ cdef class Sampler:
 
     def round_average(self, int index, const int32_t[:, ::1] middles, uint8_t[::1] table):
         """Fill the policy table of tree `index`. `middles` (maps, 1096) holds each bucket's middle value."""
-        cdef const Part* part = self.parts + index
-        cdef const Block* block
-        cdef const Line* line
-        cdef const Node* node
-        cdef int b, at, first
+        cdef Rounding rounding = Rounding(self.parts + index, &middles[0, 0], &table[0])
         with nogil:
-            for b in range(part.tree.n_blocks):
-                block = part.tree.blocks + b
-                for at in range(block.entry, part.tree.n_nodes):
-                    node = part.tree.nodes + at
-                    if at > block.entry and node.row == 0:
-                        break
-                    round_decision(
-                        part, block, block.offset + node.row * block.width, node.n_actions, node.player, at,
-                        block.draws[1 - node.player], &middles[0, 0], &table[0],
-                    )
-                for at in range(block.n_lines):
-                    line = part.tree.lines + block.first_line + at
-                    round_decision(
-                        part, block, line.offset, line.menu[OOP], OOP, draw_decision(&part.tree, block, OOP),
-                        block.draws[IP], &middles[0, 0], &table[0],
-                    )
-                    for first in range(line.menu[OOP]):
-                        round_decision(
-                            part, block, draw_offset(block, line, IP, first), line.menu[IP], IP,
-                            draw_decision(&part.tree, block, IP), first, &middles[0, 0], &table[0],
-                        )
+            each_decision(&rounding.part.tree, round_decision, &rounding)

@@ -1,12 +1,12 @@
 """Exploitability against the number of buckets."""
 
-from abstractions.abstraction import Abstraction
+from badugi_abstractions.abstraction import Abstraction
+from badugi_game.public_state import PublicState
+from badugi_game.rules import Rules
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import Settings
+from badugi_solver.training.solve import solve
 from benchmarks.tools import millions, say, table
-from game.public_state import PublicState
-from game.rules import Rules
-from solver.training.problem import Problem
-from solver.training.settings import Settings
-from solver.training.solve import solve
 
 _BUCKETS = ((8, 8, 8), (16, 16, 16), (32, 32, 32), (64, 64, 32), (256, 256, 32))
 _ADAPTIVE_CELLS = (12_000_000, 40_000_000)

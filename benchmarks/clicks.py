@@ -15,6 +15,7 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 from badugi.cli.common import SHIPPED, load_strategy, print_json
+from badugi.strategy import core_of
 
 _FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 _TIMED_CLICK = """selector => new Promise(done => {
@@ -32,7 +33,7 @@ def _walk(page: Page, address: str, name: str, n_clicks: int) -> list[float]:
         # Loading the page again empties its store of answers.
         page.goto(address)
         page.locator(".tile").first.wait_for()
-        state = strategy._policy.start
+        state = core_of(strategy).start
         while True:
             shares = strategy.table(state.history).frequencies
             state = state.play(*rng.choices(list(shares), list(shares.values())))

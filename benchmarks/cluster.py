@@ -7,18 +7,18 @@ import zlib
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 
-from abstractions.abstraction import Abstraction
-from abstractions.shaping import Plan
+from badugi_abstractions.abstraction import Abstraction
+from badugi_abstractions.shaping import Plan
+from badugi_game.public_state import PublicState
+from badugi_game.rules import Rules
+from badugi_solver.cluster.backend import connect
+from badugi_solver.training.backends import Backend, LocalBackend
+from badugi_solver.training.memory import gigabytes
+from badugi_solver.training.planning import make_plan, pilot_plan, refine_plan
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import PRESETS, Settings
+from badugi_solver.training.trainer import Trainer
 from benchmarks.tools import Skipped, cells_of, in_fresh_process, peak_bytes
-from game.public_state import PublicState
-from game.rules import Rules
-from solver.cluster.host import connect
-from solver.training.hosts import Host, ThisMachine
-from solver.training.memory import gigabytes
-from solver.training.planning import make_plan, pilot_plan, refine_plan
-from solver.training.problem import Problem
-from solver.training.settings import PRESETS, Settings
-from solver.training.trainer import Trainer
 
 _PRESET = "standard"
 _MOST_TIME_RATIO = 1.15
@@ -65,14 +65,14 @@ A local thread trains {cells / local.seconds_per_iteration / 2e6:,.0f} million c
 
 
 def _plan(problem: Problem, settings: Settings) -> Plan:
-    host = ThisMachine(settings.threads)
-    guessed = make_plan(problem, settings, host)
+    backend = LocalBackend(settings.threads)
+    guessed = make_plan(problem, settings, backend)
     pilot = pilot_plan(problem, settings, guessed)
-    return refine_plan(problem, settings, host, pilot, lambda: None) if pilot else guessed
+    return refine_plan(problem, settings, backend, pilot, lambda: None) if pilot else guessed
 
 
 def _on_threads(problem: Problem, plan: Plan, iterations: int) -> _Side:
-    return _train(ThisMachine(2), problem, plan, iterations)
+    return _train(LocalBackend(2), problem, plan, iterations)
 
 
 def _on_workers(problem: Problem, plan: Plan, iterations: int) -> _Side:
@@ -82,22 +82,22 @@ def _on_workers(problem: Problem, plan: Plan, iterations: int) -> _Side:
         LocalCluster(
             n_workers=2,
             threads_per_worker=1,
-            host="127.0.0.1",
+            backend="127.0.0.1",
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             silence_logs=logging.CRITICAL,  # a worker that is shut down in mid-heartbeat logs a traceback
         ) as cluster,
         Client(cluster, set_as_default=False, direct_to_workers=True) as client,
-        connect(client) as host,
+        connect(client) as backend,
     ):
-        side = _train(host, problem, plan, iterations)
+        side = _train(backend, problem, plan, iterations)
         return replace(side, worker_peak_bytes=tuple(client.run(peak_bytes).values()))
 
 
-def _train(host: Host, problem: Problem, plan: Plan, iterations: int) -> _Side:
-    host.check(plan, None)
-    with contextlib.closing(host.hire(plan, (), None)) as workforce:
-        trainer = Trainer(problem, plan.layout, workforce, PRESETS[_PRESET].patience)
+def _train(backend: Backend, problem: Problem, plan: Plan, iterations: int) -> _Side:
+    backend.check(plan, None)
+    with contextlib.closing(backend.allocate(plan, (), None)) as runner:
+        trainer = Trainer(problem, plan.layout, runner, PRESETS[_PRESET].patience)
         began = time.perf_counter()
         for _ in range(iterations):
             trainer.iterate()

@@ -18,18 +18,18 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from abstractions.abstraction import Abstraction
-from abstractions.efg import explicit_game
-from abstractions.shaping import uniform_plan
-from benchmarks.tools import Skipped, peak_bytes, say, table, training
-from game.public_state import PublicState
-from game.rules import STAGES, Rules
-from game.values import N_VALUES, VALUE_RANKS
-from solver.evaluation.exploitability import MBB, exploitability
-from solver.evaluation.walk import padded
-from solver.strategy.policy import Policy
-from solver.training.problem import Problem
-from solver.training.regrets import Rounding
+from badugi.study.efg_text import explicit_game
+from badugi_abstractions.abstraction import Abstraction
+from badugi_abstractions.independent_deck import INDEPENDENT_DECK
+from badugi_abstractions.shaping import uniform_plan
+from badugi_game.public_state import PublicState
+from badugi_game.rules import STAGES, Rules
+from badugi_game.values import N_VALUES, VALUE_RANKS
+from badugi_solver.evaluation.exploitability import MBB
+from badugi_solver.strategy.policy import Policy
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.regrets import Rounding
+from benchmarks.tools import Skipped, exploitability_mbb, peak_bytes, say, table, training
 
 _START = PublicState.start(Rules(cap=2), STAGES.index("draw3"), 1200)
 _MAX_DRAWS = (1, 1)
@@ -76,9 +76,9 @@ def _ours(game: Game) -> Ready:
     with training(problem, uniform_plan(_START, Abstraction.uniform(N_VALUES, 1)), 0, 1) as (trainer, shard):
 
         def measure() -> float:
-            trunk, links = trainer.trunk.rounded(padded(problem.ranges), Rounding())
+            trunk, links = trainer.trunk.rounded(INDEPENDENT_DECK.padded(problem.ranges), Rounding())
             tables = [part.rounded(links[index], Rounding())[0] for index, part in shard.subgames.items()]
-            return exploitability(Policy(problem.ranges, trunk, tables.__getitem__), 1, _MAX_DRAWS).mbb
+            return exploitability_mbb(Policy(problem, trunk, tables.__getitem__), _MAX_DRAWS, 1)
 
         yield trainer.iterate, measure
 
@@ -233,7 +233,7 @@ def run(quick: bool) -> str:
 
 
 def _export(game: Game) -> int:
-    explicit = explicit_game(_START, game.problem.ranges, _MAX_DRAWS)
+    explicit = explicit_game(game.problem, _MAX_DRAWS)
     game.efg.write_text(explicit.text)
     if find_spec("LiteEFG"):
         game.efg.with_suffix(".game").write_text(liteefg_text(explicit.text))

@@ -13,18 +13,18 @@ from types import ModuleType
 import numpy as np
 from numpy.typing import NDArray
 
-from abstractions.abstraction import Abstraction
-from abstractions.clustering import make_buckets
-from abstractions.shaping import uniform_plan
-from abstractions.usual_play import N_KINDS
+from badugi_abstractions.abstraction import Abstraction
+from badugi_abstractions.clustering import make_buckets
+from badugi_abstractions.shaping import uniform_plan
+from badugi_abstractions.usual_play import N_KINDS
+from badugi_game.public_state import PublicState
+from badugi_game.rules import Rules
+from badugi_game.values import N_VALUES
+from badugi_solver.masks import bucket_members
+from badugi_solver.strategy.policy import Policy, PolicyTable
+from badugi_solver.threads import in_order, thread_count
+from badugi_solver.training.problem import Problem
 from benchmarks.tools import Skipped
-from game.public_state import PublicState
-from game.rules import Rules
-from game.values import N_VALUES
-from solver.masks import bucket_members
-from solver.strategy.policy import Policy, Table
-from solver.threads import in_order, thread_count
-from solver.training.problem import Problem
 
 _ROOT = Path(__file__).parent.parent
 _DEALS_PER_BATCH = 100
@@ -57,10 +57,15 @@ def kernel() -> ModuleType:
 
     flags = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-fno-trapping-math"]
     extension = Extension(
-        "benchmarks._mccfr", ["benchmarks/_mccfr.pyx"], include_dirs=["solver/simd"], extra_compile_args=flags
+        "benchmarks._mccfr",
+        ["benchmarks/_mccfr.pyx"],
+        include_dirs=["solver/badugi_solver/simd"],
+        extra_compile_args=flags,
     )
     with contextlib.chdir(_ROOT), contextlib.redirect_stdout(sys.stderr):
-        extensions = cythonize([extension], build_dir="build/benchmarks", include_path=["."], quiet=True)
+        extensions = cythonize(
+            [extension], build_dir="build/benchmarks", include_path=["abstractions", "solver"], quiet=True
+        )
         command = Distribution({"ext_modules": extensions}).get_command_obj("build_ext")
         command.build_lib = command.build_temp = "build/benchmarks"
         command.ensure_finalized()
@@ -97,10 +102,10 @@ def train(rules: Rules, recipe: Recipe, seconds: float, threads: int | None = No
     deals = sum(in_order(work, range(thread_count(threads)), threads))
     elapsed, middles = time.perf_counter() - began, bucket_members(layout.buckets)[:, 1].copy()
 
-    def rounded(index: int) -> Table:
+    def rounded(index: int) -> PolicyTable:
         cells: NDArray[np.uint8] = np.zeros(sizes[index], np.uint8)
         sampler.round_average(index, middles, cells)
-        return Table(layout, trees[index], cells)
+        return PolicyTable(trees[index], cells)
 
     trunk, *subgames = in_order(rounded, range(len(trees)), threads)
-    return Sampled(Policy(Problem.dealt(layout.start).ranges, trunk, subgames.__getitem__), sum(sizes), deals, elapsed)
+    return Sampled(Policy(Problem.dealt(layout.start), trunk, subgames.__getitem__), sum(sizes), deals, elapsed)

@@ -1,18 +1,18 @@
 """Our quick preset against external-sampling Monte Carlo CFR, at equal training time."""
 
 import badugi
+from badugi.strategy import core_of
+from badugi_game.errors import BadugiError
+from badugi_game.public_state import PublicState
+from badugi_game.rules import Rules
+from badugi_solver.real_deck.match import play_match
+from badugi_solver.strategy.policy import Policy
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import Settings
+from badugi_solver.training.solve import solve
 from benchmarks import mccfr
 from benchmarks.mccfr import Recipe
-from benchmarks.tools import millions, say, table
-from game.errors import BadugiError
-from game.public_state import PublicState
-from game.rules import Rules
-from solver.evaluation.exploitability import exploitability
-from solver.real_deck.match import play_match
-from solver.strategy.policy import Policy
-from solver.training.problem import Problem
-from solver.training.settings import Settings
-from solver.training.solve import solve
+from benchmarks.tools import exploitability_mbb, millions, say, table
 
 #: So little time favours small trees. Pruning much sooner or later than this did worse.
 RECIPES = (
@@ -35,11 +35,11 @@ def run(quick: bool) -> str:
     say(f"quick preset: {record.exploitability_mbb:.1f} mbb/hand in {record.seconds:.1f} s")
     trials = {}
     for recipe in RECIPES[:2] if quick else RECIPES:
-        trials[recipe] = exploitability(mccfr.train(trial_rules, recipe, record.seconds * _TRIAL_SHARE).policy).mbb
+        trials[recipe] = exploitability_mbb(mccfr.train(trial_rules, recipe, record.seconds * _TRIAL_SHARE).policy)
         say(f"{recipe}: {trials[recipe]:.0f} mbb/hand")
     best = min(trials, key=trials.__getitem__)
     rival = mccfr.train(rules, best, record.seconds)
-    rival_mbb = exploitability(rival.policy).mbb
+    rival_mbb = exploitability_mbb(rival.policy)
     say(f"Monte Carlo: {rival_mbb:.0f} mbb/hand")
     shipped = _shipped(rules)
 
@@ -114,7 +114,7 @@ def _shipped(rules: Rules) -> Policy | None:
     except BadugiError as error:
         say(str(error))
         return None
-    return shipped._policy if shipped.rules == rules else None
+    return core_of(shipped).policy if shipped.rules == rules else None
 
 
 def _slashed(numbers: tuple[int, ...]) -> str:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import psutil
 
-from solver.simd import simd_path
-from solver.threads import thread_count
+from badugi_solver.simd import simd_path
+from badugi_solver.threads import thread_count
 
 SECTIONS = {
     "montecarlo": "Against Monte Carlo CFR",

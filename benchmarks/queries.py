@@ -10,9 +10,10 @@ import timeit
 from pathlib import Path
 
 import badugi
+from badugi.strategy import core_of
+from badugi_game.errors import BadugiError
+from badugi_solver.real_deck.match import play_match
 from benchmarks.tools import Skipped, table
-from game.errors import BadugiError
-from solver.real_deck.match import play_match
 
 _HAND = "As2h3dKd"
 _HISTORIES = ("", "rc", "rc/21/kb", "rc/21/kbc", "rc/21/kbc/11/kb", "rc/21/kbc/11/kbc/10/kb", "rc/44/b")
@@ -73,7 +74,7 @@ def run(quick: bool) -> str:
             ]
         )
     began = time.perf_counter()
-    play_match(strategy._policy, strategy._policy, hands, seed=1)
+    play_match(core_of(strategy).policy, core_of(strategy).policy, hands, seed=1)
     seconds = time.perf_counter() - began
     return "\n\n".join(
         [

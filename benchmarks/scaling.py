@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from abstractions.shaping import adaptive_plan
+from badugi_abstractions.shaping import adaptive_plan
+from badugi_game.public_state import PublicState
+from badugi_game.rules import Rules
+from badugi_solver.simd import simd_path
+from badugi_solver.threads import in_order
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import PRESETS
 from benchmarks.tools import cells_of, in_fresh_process, millions, peak_bytes, say, table, training
-from game.public_state import PublicState
-from game.rules import Rules
-from solver.simd import simd_path
-from solver.threads import in_order
-from solver.training.problem import Problem
-from solver.training.settings import PRESETS
 
 #: An own visit reads and writes a regret: 8 bytes. An opponent's reads one, and reads and writes an average: 12.
 #: The two seats' passes make about as many visits of each kind.

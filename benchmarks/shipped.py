@@ -3,14 +3,18 @@
 import io
 from pathlib import Path
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, ScalarFormatter
 
 import badugi
-from badugi.study.charts import snow_frequency
+from badugi.strategy import core_of
+from badugi.study.charts import MIN_FREQUENCY
 from badugi.study.plots import FOCUS_COLOUR
-from solver.files import write_file
-from solver.strategy.file import SolveRecord
+from badugi_game.values import VALUE_SIZES
+from badugi_solver.evaluation.census import take_census
+from badugi_solver.files import write_file
+from badugi_solver.strategy.file import SolveRecord
 
 _PLOT = Path(__file__).parent.parent / "results" / "convergence.svg"
 _DECISIONS = {"button, first in": "", "big blind, facing a raise": "r", "big blind, after a limp": "c"}
@@ -33,6 +37,17 @@ def convergence_plot(record: SolveRecord) -> bytes:
     return picture.getvalue()
 
 
+def snows(strategy: badugi.Strategy, min_frequency: float = MIN_FREQUENCY) -> tuple[list[float], list[float]]:
+    """In self-play. Standing pat again with the same hand is the same snow."""
+    begun, snowing, pats = np.zeros(2), np.zeros(3), np.zeros(3)
+    for key, counted in take_census(core_of(strategy).policy, min_frequency, False).draws.items():
+        without_badugi = counted[0, VALUE_SIZES < 4].sum()
+        begun[key.seat] += 0 if key.was_pat else without_badugi
+        snowing[key.draw_index] += without_badugi
+        pats[key.draw_index] += counted[0].sum()
+    return begun.tolist(), (snowing / np.maximum(pats, 1e-300)).tolist()
+
+
 def main() -> None:
     strategy = badugi.load()
     record = strategy.record
@@ -44,7 +59,8 @@ def main() -> None:
     for name, history in _DECISIONS.items():
         shares = strategy.table(history).frequencies
         print(f"{name}: {', '.join(f'{action} {share:.1%}' for action, share in shares.items())}")
-    print(snow_frequency(strategy, progress=True))
+    begun, of_pats = snows(strategy)
+    print(f"snows begun per hand, by seat: {begun}; their share of the pats at each draw: {of_pats}")
 
 
 if __name__ == "__main__":

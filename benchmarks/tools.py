@@ -11,10 +11,14 @@ from typing import Any, TypeVar
 
 import psutil
 
-from abstractions.shaping import Plan
-from solver.training.problem import Problem
-from solver.training.shard import Shard
-from solver.training.trainer import Trainer
+from badugi_abstractions.shaping import Plan
+from badugi_game.rules import mean_of_seats
+from badugi_solver.evaluation.exploitability import evs_below, root_evs_mbb
+from badugi_solver.evaluation.walk import View
+from badugi_solver.strategy.policy import Policy
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.shard import Shard
+from badugi_solver.training.trainer import Trainer
 
 Result = TypeVar("Result")
 
@@ -45,6 +49,16 @@ def peak_bytes() -> int:
 def training(problem: Problem, plan: Plan, patience: float, threads: int) -> Iterator[tuple[Trainer, Shard]]:
     with contextlib.closing(Shard(plan.layout, dict(enumerate(plan.shapes)), (), threads)) as shard:
         yield Trainer(problem, plan.layout, shard, patience), shard
+
+
+def exploitability_mbb(policy: Policy, max_draws: tuple[int, int] = (4, 4), threads: int | None = None) -> float:
+    return mean_of_seats(best_responses_mbb(policy, max_draws, threads))
+
+
+def best_responses_mbb(policy: Policy, max_draws: tuple[int, int] = (4, 4), threads: int | None = None) -> list[float]:
+    """`max_draws` holds each seat's responder to fewer cards, as in a game exported with small draws."""
+    views = [View(seat, best_from=0, max_draw=most) for seat, most in enumerate(max_draws)]
+    return root_evs_mbb(policy, views, evs_below(policy, views, threads))
 
 
 def cells_of(plan: Plan) -> int:

@@ -10,16 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 import badugi
+from badugi.strategy import core_of
+from badugi_game.cards import HAND_SIZE
+from badugi_game.deal import CARDS_NEEDED
+from badugi_game.notation.ranges import parse_range
+from badugi_game.public_state import PublicState
+from badugi_game.rules import N_DRAWS
+from badugi_solver.real_deck import _cards
+from badugi_solver.real_deck.estimate import MIN_HANDS, Z_95
+from badugi_solver.strategy.policy import Policy
 from benchmarks.tools import table
-from game.cards import HAND_SIZE
-from game.deal import CARDS_NEEDED
-from game.public_state import PublicState
-from game.ranges import parse_range
-from game.rules import N_DRAWS
-from solver.evaluation.walk import stake_of
-from solver.real_deck import _cards
-from solver.real_deck.estimate import MIN_HANDS, Z_95
-from solver.strategy.policy import Policy
 
 #: (history, hands, action)
 SPOTS = (
@@ -69,9 +69,9 @@ def play_out(
 ) -> list[NDArray[np.float64]]:
     """The results of `seat` in big blinds, in no order."""
     if state.folder is not None:
-        return [np.full(len(hands.values), stake_of(state, state.folder) * (-1 if state.folder == seat else 1))]
+        return [np.full(len(hands.values), state.stake_bb(state.folder) * (-1 if state.folder == seat else 1))]
     if state.is_over:
-        return [stake_of(state, seat) * np.sign(hands.values[:, 1 - seat] - hands.values[:, seat], dtype=np.float64)]
+        return [state.stake_bb(seat) * np.sign(hands.values[:, 1 - seat] - hands.values[:, seat], dtype=np.float64)]
     choices, results = hands.choices(policy, state, random), []
     for action in np.unique(choices).tolist():
         after = hands.after(state, action, choices == action)
@@ -81,8 +81,8 @@ def play_out(
 
 def check(strategy: badugi.Strategy, history: str, held: str, action: str, deals: int) -> tuple[str, ...] | None:
     """One row, or None if the strategy hardly ever plays this way."""
-    policy, random, members = strategy._policy, np.random.default_rng(0), parse_range(held) > 0
-    decision, parts = strategy._decision(history), []
+    policy, random, members = core_of(strategy).policy, np.random.default_rng(0), parse_range(held) > 0
+    decision, parts = core_of(strategy).decision(history), []
     for first in range(0, deals, _CHUNK):
         state, hands = policy.start, Hands.dealt(first, min(_CHUNK, deals - first))
         for name in (*decision.actions, action):
@@ -97,7 +97,7 @@ def check(strategy: badugi.Strategy, history: str, held: str, action: str, deals
     hands = Hands(*(np.concatenate(arrays) for arrays in zip(*(vars(part).values() for part in parts), strict=True)))
     if len(hands.values) < MIN_HANDS:
         return None
-    real = np.concatenate(play_out(policy, state, hands, decision.player, random)) + stake_of(decision, decision.player)
+    real = np.concatenate(play_out(policy, state, hands, decision.player, random)) + decision.stake_bb(decision.player)
     answer = strategy.table(history)
     column = answer.actions.index(action)
     model = np.average(answer.ev_bb[:, column], weights=answer.range * answer.probabilities[:, column] * members)

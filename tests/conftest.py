@@ -1,12 +1,31 @@
 import pytest
 
 import badugi
-from abstractions.abstraction import Abstraction
-from game.public_state import PublicState
-from game.rules import Rules
-from solver.training.problem import Problem
-from solver.training.settings import Settings
-from solver.training.solve import solve
+from badugi_abstractions.abstraction import Abstraction
+from badugi_game.public_state import PublicState
+from badugi_game.rules import STAGES, Rules
+from badugi_game.values import N_VALUES, value_name
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import Settings
+from badugi_solver.training.solve import solve
+
+VALUE_NAMED = {value_name(value): value for value in range(N_VALUES)}
+
+
+@pytest.fixture(scope="session")
+def make_spot():
+    """A problem whose ranges are all hands as dealt, or the values named, such as ``"432A K2A"``, equally likely."""
+
+    def make(stage, oop=None, ip=None, *, cap=2, pot=1200, locks=()):
+        start = PublicState.start(Rules(cap=cap), STAGES.index(stage), pot)
+        ranges = Problem.dealt(start).ranges
+        for seat, names in enumerate((oop, ip)):
+            if names:
+                ranges[seat] = 0
+                ranges[seat, [VALUE_NAMED[name] for name in names.split()]] = 1 / len(names.split())
+        return Problem(start, ranges, locks)
+
+    return make
 
 
 def _solve_cap_two(folder, name, abstraction, iterations):

@@ -1,8 +1,11 @@
 """Imports run one way, and the public names exist."""
 
 import ast
+import graphlib
 import pkgutil
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,7 +17,16 @@ ROOT = Path(__file__).parent.parent
 LAYERS = ("game", "abstractions", "solver", "badugi", "benchmarks", "tests")
 
 
+def module_name(path):
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return ".".join(parts if parts[0] == "badugi" else parts[1:]).removesuffix(".__init__")
+
+
 def packages_imported(text, suffix):
+    return {name.split(".")[0].removeprefix("badugi_") for name in modules_imported(text, suffix)}
+
+
+def modules_imported(text, suffix):
     if suffix in (".pyx", ".pxd"):
         return set(re.findall(r"^\s*(?:from|cimport|import)\s+(\w+)", text, re.MULTILINE))
     names = []
@@ -22,9 +34,9 @@ def packages_imported(text, suffix):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and not node.level:
-            names.append(node.module)
-    names += re.findall(r"""(?:import_module|load_kernel)\(f?["'](\w+)""", text)
-    return {name.split(".")[0] for name in names}
+            names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    names += re.findall(r"""(?:import_module|load_kernel)\(f?["']([\w.]+)""", text)
+    return set(names)
 
 
 def test_every_form_of_import_is_seen():
@@ -48,14 +60,35 @@ def test_every_public_name_resolves_and_is_documented(name):
     assert getattr(badugi, name).__doc__
 
 
-def test_nothing_else_is_loaded_on_demand():
-    assert set(badugi._HOMES) == set(badugi.__all__)
+def test_no_modules_import_each_other_in_a_circle():
+    sources = {module_name(path): path for package in LAYERS[:4] for path in (ROOT / package).rglob("[!_]*.py")}
+    graph = {
+        name: modules_imported(path.read_text(encoding="utf-8"), ".py") & set(sources) for name, path in sources.items()
+    }
+    assert "badugi_game.rules" in graph["badugi.strategy"]
+    graphlib.TopologicalSorter(graph).prepare()
 
 
-def test_type_checkers_see_the_same_names_in_the_same_homes():
-    tree = ast.parse(Path(badugi.__file__).read_text(encoding="utf-8"))
-    (for_checkers,) = (node.body for node in tree.body if isinstance(node, ast.If))
-    assert {alias.name: node.module for node in for_checkers for alias in node.names} == badugi._HOMES
+def test_no_module_reaches_into_the_private_members_of_another():
+    for path in (path for package in LAYERS[:4] for path in (ROOT / package).rglob("*.py")):
+        nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+        used = [node for node in nodes if isinstance(node, ast.Attribute) and re.match("_[a-z]", node.attr)]
+        own = {node.attr for node in used if isinstance(node.ctx, ast.Store)} | {"_replace", "_asdict"}
+        own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+        own |= {
+            node.target.id for node in nodes if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name)
+        }
+        foreign = {node.attr for node in used if ast.unparse(node.value) != "self"} - own
+        assert not foreign, path
+
+
+def test_a_users_own_modules_of_generic_names_work(tmp_path):
+    for name in ("game", "solver", "abstractions"):
+        (tmp_path / f"{name}.py").write_text(f"MINE = {name!r}")
+    script = "import abstractions, badugi, game, solver; print(game.MINE, solver.MINE, abstractions.MINE)"
+    (tmp_path / "script.py").write_text(script + "; print(badugi.opponent('always-call').query('A23x').value)")
+    output = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, text=True)
+    assert output.split() == ["game", "solver", "abstractions", "32A"]
 
 
 def test_no_submodule_can_shadow_a_public_name():

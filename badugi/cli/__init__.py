@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from badugi.cli.common import EXIT_BAD_INPUT, EXIT_INTERRUPTED, make_output_safe, note, say
-from game.errors import BadugiError
+from badugi_game.errors import BadugiError
 
 #: The summaries are here so that ``badugi --help`` need not import every command.
 COMMANDS = {
@@ -107,7 +107,7 @@ def _drop_unwritten_output() -> None:
 def _show_version(context: click.Context, _option: click.Parameter, wanted: bool) -> None:
     if not wanted:
         return
-    from solver.version import package_version
+    from badugi_solver.version import package_version
 
     say(f"badugi-solver {package_version()}")
     context.exit()

@@ -7,6 +7,7 @@ import math
 import os
 import sys
 import unicodedata
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -71,7 +72,7 @@ def print_json(data: dict[str, Any]) -> None:
     click.echo(json.dumps(_plain(data), indent=2, allow_nan=False))
 
 
-def console() -> "Console":
+def console(width: int | None = None) -> "Console":
     """A rich console on standard output. Users' text stays text: markup and emoji codes are off."""
     from rich.console import Console
 
@@ -79,7 +80,21 @@ def console() -> "Console":
         def on_broken_pipe(self) -> None:
             raise  # the command group ends quietly
 
-    return _Console(markup=False, emoji=False, highlight=False)
+    return _Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], alignments: str = "") -> None:
+    """`alignments` has ``<`` or ``>`` for each column; by default figures follow a label. Empty ones are left out."""
+    from rich.table import Table
+
+    table, cells = Table(box=None, pad_edge=False), list(zip(*rows, strict=True))
+    shown = [place for place, column in enumerate(cells) if any(column)]
+    for place in shown:
+        is_left = alignments[place] == "<" if alignments else place == 0
+        table.add_column(headings[place], justify="left" if is_left else "right", overflow="fold")
+    for row in zip(*(cells[place] for place in shown), strict=True):
+        table.add_row(*row)
+    console(width=None if sys.stdout.isatty() else 1000).print(table)
 
 
 def make_output_safe() -> None:

@@ -1,13 +1,12 @@
 """``badugi compare``: strategies, built-in opponents and bots against each other."""
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from badugi.amounts import parse_count
-from badugi.cli.common import force_option, json_option, note, print_json, say
+from badugi.cli.common import force_option, json_option, note, print_json, say, show_table
 from badugi.evaluation.comparing import (
     DEFAULT_BOT_HANDS,
     DEFAULT_DECISIONS,
@@ -17,11 +16,11 @@ from badugi.evaluation.comparing import (
     cross_table,
 )
 from badugi.evaluation.comparisons import Comparison, CrossTable
-from badugi.wording import columns, game_words, signed
-from game.errors import BadugiError
-from game.rules import Rules
-from solver.files import check_writable
-from solver.real_deck.estimate import Estimate
+from badugi.wording import signed
+from badugi_game.errors import BadugiError
+from badugi_game.rules import Rules
+from badugi_solver.files import check_writable
+from badugi_solver.real_deck.estimate import Estimate
 
 _DIFFERENCES_SHOWN = 10
 
@@ -95,14 +94,14 @@ def command(
 
 def _show_comparison(found: Comparison) -> None:
     say(click.style(found.verdict, bold=True))
-    say(f"A is {found.names[0]} and B is {found.names[1]}; {game_words(found._start)}.\n")
+    say(f"A is {found.names[0]} and B is {found.names[1]}; {found.game}.\n")
     rows = []
     if found.model_mbb is not None and found.model_by_seat_mbb:
         rows.append(["model, exact", *map(signed, (found.model_mbb, *found.model_by_seat_mbb.values()))])
     if found.used_aivat:
         rows.append(["real deck, AIVAT", _sampled(found.real_deck), "", ""])
     rows.append(["real deck, plain", *map(_sampled, (found.plain, *found.plain_by_seat.values()))])
-    _show_table(["A wins, mbb/hand", "both seats", *(f"as {name}" for name in found.seat_names.values())], rows)
+    show_table(["A wins, mbb/hand", "both seats", *(f"as {name}" for name in found.seat_names.values())], rows)
     say(f"{found.real_deck.hands:,} duplicate hands, seed {found.seed}; ± is a 95% interval.")
     if found.aivat_saving:
         say(f"Plain play needs {found.aivat_saving:.1f} times as many hands as AIVAT for the same interval.")
@@ -114,12 +113,12 @@ def _show_comparison(found: Comparison) -> None:
         say(f"The {found.decisions_examined:,} most frequent decisions account for {examined} of A's exact result.")
     say()
     shares = ([row.label, str(row.a or "-"), str(row.b or "-")] for row in found.statistics)
-    _show_table(["On a real deck", "A", "B"], shares)
+    show_table(["On a real deck", "A", "B"], shares)
 
 
 def _show_cross_table(found: CrossTable) -> None:
     first = found.pairs[0, 1]
-    say(f"What the row wins from the column, in mbb/hand; {game_words(first._start)}.\n")
+    say(f"What the row wins from the column, in mbb/hand; {first.game}.\n")
     labels = [f"{number} {name}" for number, name in enumerate(found.names, 1)]
     numbers = [str(number) for number in range(1, len(labels) + 1)]
     sampled = [[*row, mean] for row, mean in zip(found.real_deck, found.mean_mbb, strict=True)]
@@ -127,18 +126,14 @@ def _show_cross_table(found: CrossTable) -> None:
     for label, row in zip(labels, sampled, strict=True):
         rows.append([label, *(signed(cell.mbb) if cell else "-" for cell in row)])
         rows.append(["", *(f"± {cell.ci95:.1f}" if cell else "" for cell in row)])
-    _show_table(["Real deck", *numbers, "mean"], rows)
+    show_table(["Real deck", *numbers, "mean"], rows)
     sizes = " or ".join(f"{hands:,}" for hands in sorted({pair.real_deck.hands for pair in found.pairs.values()}))
     say(f"{sizes} duplicate hands a pair, seed {first.seed}; ± is a 95% interval.")
     if any(pair.model_by_seat_mbb for pair in found.pairs.values()):
         say()
         exact = [["-" if cell is None else signed(cell) for cell in row] for row in found.model_mbb]
-        _show_table(["Model, exact", *numbers], ([label, *row] for label, row in zip(labels, exact, strict=True)))
+        show_table(["Model, exact", *numbers], ([label, *row] for label, row in zip(labels, exact, strict=True)))
 
 
 def _sampled(estimate: Estimate) -> str:
     return f"{signed(estimate.mbb)} ± {estimate.ci95:.1f}"
-
-
-def _show_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    say("\n".join(columns([headings, *rows], "<" + ">" * (len(headings) - 1))))

@@ -2,12 +2,11 @@
 
 import click
 
-from badugi.cli.common import json_option, print_json, say
-from badugi.wording import columns
-from game.cards import card_names
-from game.equity import DEFAULT_SAMPLES, Equity, equity
-from game.hand_notation import parse_cards
-from game.table_ranges import is_range_name
+from badugi.cli.common import json_option, print_json, say, show_table
+from badugi_game.cards import card_names
+from badugi_game.equity import DEFAULT_SAMPLES, Equity, equity
+from badugi_game.notation.hands import parse_cards
+from badugi_game.notation.named_ranges import is_range_name
 
 _LABEL_CHARACTERS = 40
 
@@ -37,14 +36,13 @@ def command(a: str, b: str, draws: int, policy: str, dead: str, samples: int, se
     dead_cards = card_names(parse_cards(dead))
     notes = [f"{name} is an assumed range, not a solution." for name in dict.fromkeys((a, b)) if is_range_name(name)]
     if not as_json:
-        say("\n".join([*_lines(result, (a, b), draws, dead_cards), *notes]))
+        _show(result, (a, b), draws, dead_cards, notes)
         return
     print_json({**result.to_dict(), "draws": draws, "dead": dead_cards, "notes": notes})
 
 
-def _lines(result: Equity, names: tuple[str, str], draws: int, dead_cards: list[str]) -> list[str]:
+def _show(result: Equity, names: tuple[str, str], draws: int, dead_cards: list[str], notes: list[str]) -> None:
     interval = "" if result.exact else f" ± {result.ci95:.2%}"
-    # What the user typed goes last, where wide characters cannot upset the columns.
     rows = [["equity", "hands", "of all", "drawing rule", "holding"]]
     for name, share, (hands, of_all), policy in zip(names, result.shares, result.sizes, result.policies, strict=True):
         label = " ".join(name.split())
@@ -54,4 +52,5 @@ def _lines(result: Equity, names: tuple[str, str], draws: int, dead_cards: list[
     facts = ["Real deck", f"{draws or 'no'} draw{'s' * (draws != 1)} to come"]
     facts += [f"dead cards {' '.join(dead_cards)}"] * bool(dead_cards)
     method = "Exact" if result.exact else f"Sampled from {result.trials:,} deals, with 95% intervals"
-    return [*columns(rows, ">>><<"), "", f"{', '.join(facts)}. {method}. Split pots: {result.tie:.2%}."]
+    show_table(rows[0], rows[1:], ">>><<")
+    say("\n".join(["", f"{', '.join(facts)}. {method}. Split pots: {result.tie:.2%}.", *notes]))

@@ -2,9 +2,9 @@
 
 import click
 
-from badugi.cli.common import json_option, print_json, say
+from badugi.cli.common import json_option, print_json, show_table
 from badugi.hands import rank_hands
-from badugi.wording import columns, percent
+from badugi.wording import percent
 
 
 @click.command("hand", epilog='Example: badugi hand As2h3dKd 865A "7c 5d 3h 3s"')
@@ -21,4 +21,4 @@ def command(hands: tuple[str, ...], as_json: bool) -> None:
     for index, hand in enumerate(ranking.hands):
         names = [hand.hand, hand.value, hand.group, " ".join(hand.counting or ())]
         rows.append([*names, f"{hand.rank:,}", percent(hand.beats), verdict * (index in ranking.winners)])
-    say("\n".join(columns(rows, "<<<<>><")))
+    show_table(rows[0], rows[1:], "<<<<>><")

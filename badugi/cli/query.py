@@ -9,9 +9,9 @@ import click
 
 from badugi.advice import Advice
 from badugi.cli.common import json_option, print_json, say, strategy_option
-from badugi.strategy import Strategy
-from badugi.wording import chips, columns, game_words, how_often, percent
-from game.history_notation import action_words
+from badugi.strategy import Strategy, core_of
+from badugi.wording import chips, game_words, how_often, percent
+from badugi_game.notation.history import action_words
 
 _BAR_CHARACTERS = 16
 _MAX_WIDTH = 100
@@ -42,7 +42,7 @@ def command(
     cards = re.sub(r"(?<=[cdhs])(?=.)", " ", answer["hand"])
     situation = advice.table.situation.replace("; you are", "\nyou are").splitlines()
     source = (
-        f"Strategy: {strategy.name} ({game_words(strategy._policy.start)}). "
+        f"Strategy: {strategy.name} ({game_words(core_of(strategy).start)}). "
         "Values count from this decision on; all figures hold in the independent-deck model."
     )
     lines = [
@@ -79,7 +79,9 @@ def _action_lines(advice: Advice) -> list[str]:
                 "" if action.adjusted_ev_bb is None else _signed(action.adjusted_ev_bb, 2),
             ]
         )
-    heading, *lines = (line[:1] + line[2:] for line in columns(rows, "<<<><>>>"))
+    columns = zip(zip(*rows, strict=True), "<<<><>>>", strict=True)
+    padded = [[f"{cell:{side}{max(map(len, cells))}}" for cell in cells] for cells, side in columns if any(cells[1:])]
+    heading, *lines = (f"{mark} {'  '.join(cells)}".rstrip() for mark, *cells in zip(*padded, strict=True))
     styled = (
         click.style(line, fg="green", bold=True) if action is likeliest else line
         for action, line in zip(advice.actions, lines, strict=True)

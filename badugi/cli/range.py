@@ -11,12 +11,13 @@ from rich.text import Text
 
 from badugi.cli.common import console, force_option, json_option, note, print_json, strategy_option
 from badugi.strategy import Strategy
-from badugi.study.charts import CHARTS, MIN_FREQUENCY, Chart, Grid, Threshold, chart
+from badugi.study.charts import CHARTS, MIN_FREQUENCY, Chart, Threshold, chart
+from badugi.study.parts import Grid, Group, PlayerRange
 from badugi.study.plots import ACTION_COLOURS, FOCUS_COLOUR, check_picture_path
-from badugi.study.ranges import Group, PlayerRange, RangeReport, range_report
+from badugi.study.ranges import RangeReport, range_report
 from badugi.wording import MODEL_NOTE
-from game.history_notation import action_words
-from game.rules import SEATS
+from badugi_game.notation.history import action_words
+from badugi_game.rules import SEATS
 
 _BAR_WIDTH = 20
 

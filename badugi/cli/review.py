@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from badugi.cli.common import json_option, load_strategy, note, print_json, say
-from game.typed_text import count_of
+from badugi_game.notation.typed_text import count_of
 
 if TYPE_CHECKING:
     from badugi.coaching.grading import Grade
@@ -95,7 +95,7 @@ def _wrapped(text: str, indent: str = "") -> None:
 
 
 def _move(action: str, discard: tuple[str, ...] | None) -> str:
-    from game.history_notation import action_words
+    from badugi_game.notation.history import action_words
 
     return action_words(action) + (f" [{' '.join(discard)}]" if discard else "")
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 import click
 
 from badugi.cli.common import SHIPPED, load_strategy, note, say
-from game.errors import BadugiError
+from badugi_game.errors import BadugiError
 
 DEFAULT_PORT = 8432
 

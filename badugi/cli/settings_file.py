@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from game.errors import BadugiError
-from game.text_files import read_text
-from game.typed_text import plain, quoted
+from badugi_game.errors import BadugiError
+from badugi_game.notation.text_files import read_text
+from badugi_game.notation.typed_text import plain, quoted
 
 MAX_BYTES = 200_000
 _MAX_LINE_CHARACTERS = 20_000

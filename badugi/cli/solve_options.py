@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
-from abstractions.abstraction import Abstraction
 from badugi.amounts import parse_count
 from badugi.cli.common import force_option, json_option
 from badugi.cli.settings_file import settings_option
-from game.errors import BadugiError
-from game.values import N_VALUES
-from solver.training.settings import DEFAULT_PRESET, PRESETS
+from badugi_abstractions.abstraction import Abstraction
+from badugi_game.errors import BadugiError
+from badugi_game.values import N_VALUES
+from badugi_solver.training.settings import DEFAULT_PRESET, PRESETS
 
 Command = Callable[..., None]
 

@@ -14,13 +14,13 @@ from badugi.solving.locking import LockReport, check_baseline, lock_report, shor
 from badugi.solving.solves import run
 from badugi.strategy import Strategy
 from badugi.wording import MODEL, duration, game_words
-from game.errors import BadugiError
-from game.rules import SEATS
-from game.typed_text import count_of
-from solver.training.interrupts import StopRequest
-from solver.training.problem import Problem
-from solver.training.settings import Settings
-from solver.training.stopping import free_seat
+from badugi_game.errors import BadugiError
+from badugi_game.notation.typed_text import count_of
+from badugi_game.rules import SEATS
+from badugi_solver.training.interrupts import StopRequest
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import Settings
+from badugi_solver.training.stopping import free_seat
 
 #: By convention, a command that a signal ends exits with this plus the signal's number.
 _SIGNAL_EXITS = 128
@@ -68,7 +68,7 @@ def carry_out(problem: Problem, settings: Settings, handling: Handling, extras: 
 
 def _checked_baseline(name: str, problem: Problem) -> Strategy:
     baseline = load_strategy(name)
-    check_baseline(baseline, problem.start, problem.ranges)
+    check_baseline(baseline, problem)
     return baseline
 
 

@@ -8,9 +8,9 @@ from badugi.cli.common import note, say
 from badugi.cli.solve_options import solve_options, split_options
 from badugi.cli.solve_run import carry_out
 from badugi.solving.solves import prepare_spot, range_weights
-from game.ranges import describe_range, range_size
-from game.rules import SEATS
-from game.table_ranges import is_range_name
+from badugi_game.notation.named_ranges import is_range_name
+from badugi_game.notation.ranges import describe_range, range_size
+from badugi_game.rules import SEATS
 
 
 @click.command("spot", epilog="Example: badugi spot --oop bb:call --ip utg:open --pot 4.5bb --from draw1")

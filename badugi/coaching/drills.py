@@ -5,33 +5,23 @@ import heapq
 import random
 import secrets
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from badugi.coaching.grading import IN_THE_MIX, Grade, Score, grade
-from badugi.strategy import Strategy
-from game.cards import HAND_SIZE, RANKS, card_names
-from game.deal import Cards, Deal, Decision
-from game.errors import BadugiError
-from game.hand_notation import parse_cards
-from game.history_notation import describe
-from game.public_state import DRAWS, SHOWDOWN
-from game.rules import IP, LAST_ROUND, OOP, SEATS, STAGES
-from game.typed_text import one_of, quoted
-from game.values import (
-    N_VALUES,
-    VALUE_SIZES,
-    VALUE_TOPS,
-    all_hands,
-    best_first,
-    counting_cards,
-    value_name,
-    value_of,
-    values_of,
-)
+from badugi.strategy import Strategy, core_of
+from badugi_game.cards import HAND_SIZE, RANKS, card_names
+from badugi_game.deal import Cards, Deal, Decision
+from badugi_game.errors import BadugiError
+from badugi_game.notation.hands import parse_cards
+from badugi_game.notation.history import describe
+from badugi_game.notation.typed_text import one_of, quoted
+from badugi_game.public_state import DRAWS, SHOWDOWN
+from badugi_game.rules import IP, LAST_ROUND, OOP, SEATS, STAGES
+from badugi_game.values import N_VALUES, VALUE_SIZES, VALUE_TOPS, best_first, counting_cards, value_name, value_of
+from badugi_solver.real_deck.dealing import hands_by_value
 
 DRILLS = ("hands", "first_decision", "pat_or_break", "last_call")
 SEAT_CHOICES = ("alternate", *SEATS)
@@ -47,7 +37,7 @@ _CHOOSY_DEALS, _MAX_DEALS = 100, 1000
 
 def available_drills(strategy: Strategy) -> tuple[str, ...]:
     """The drills that the strategy's game has decisions for: a spot in the last round has no draw."""
-    has_draw = strategy._policy.start.round < LAST_ROUND
+    has_draw = core_of(strategy).start.round < LAST_ROUND
     return tuple(drill for drill in DRILLS if has_draw or drill != "pat_or_break")
 
 
@@ -70,7 +60,7 @@ class DrillSession:
         self.strategy, self.seat, self.drill = strategy, seat, drill
         self.seed = secrets.randbelow(10**9) if seed is None else seed
         self.hand_number = 0
-        self._policy = strategy._policy
+        self._policy = core_of(strategy).policy
         self._graded: list[tuple[int, Grade]] = []  # with the hand's number
         self._hands_finished, self._won_bb = 0, 0.0
         self.deal()
@@ -250,13 +240,7 @@ def _read_discards(discard: str | Sequence[str] | None) -> Cards | None:
     return parse_cards(discard if isinstance(discard, str) else " ".join(discard))
 
 
-@cache
-def _value_of_each_hand() -> NDArray[np.int16]:
-    return values_of(all_hands())
-
-
 def _hand_from(chances: NDArray[np.float64], rng: random.Random) -> list[int]:
     """Four real cards, given the chance of each value."""
-    value = rng.choices(range(N_VALUES), chances.tolist())[0]
-    hands = np.flatnonzero(_value_of_each_hand() == value)
-    return all_hands()[hands[rng.randrange(len(hands))]].tolist()
+    value, (hands, starts) = rng.choices(range(N_VALUES), chances.tolist())[0], hands_by_value()
+    return hands[starts[value] + rng.randrange(starts[value + 1] - starts[value])].tolist()

@@ -6,15 +6,16 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from badugi.advice import ActionAdvice, Advice, Note
-from badugi.strategy import Strategy
-from game.cards import card_names
-from game.deal import Decision
-from game.errors import BadugiError
-from game.hand_notation import Hand
-from game.public_state import DRAWS, PublicState
-from game.rules import STAGES, Rules
-from game.values import value_of
-from solver.evaluation.keeps import is_standard_keep, keep_gain
+from badugi.strategy import Strategy, core_of
+from badugi_game.cards import card_names
+from badugi_game.deal import Decision
+from badugi_game.errors import BadugiError
+from badugi_game.notation.hands import Hand
+from badugi_game.public_state import DRAWS, PublicState
+from badugi_game.root import Root
+from badugi_game.rules import STAGES
+from badugi_game.values import value_of
+from badugi_solver.evaluation.keeps import is_standard_keep, keep_gain
 
 #: An action is part of the mix from this probability on. Smaller ones are mostly what training has yet to wear away.
 IN_THE_MIX = 0.01
@@ -23,7 +24,6 @@ MISTAKE_BB, BLUNDER_BB = 0.05, 0.5
 VERDICTS = ("right", "close", "mistake", "blunder")
 
 _ROUGH_NOTES = frozenset({"off_menu", "own_line", "opponent_line", "rare_line"})
-_STANDARD_BIG_BLIND = Rules().big_blind
 
 
 @dataclass(frozen=True)
@@ -100,22 +100,6 @@ class Score:
         return {**vars(self), "loss_per_decision_bb": self.loss_per_decision_bb}
 
 
-def standard_start(state: PublicState) -> PublicState:
-    """The first decision of `state`'s game at a big blind of 200, so that games which play alike compare equal."""
-    rules = state.rules
-
-    def scaled(chips: float) -> float:
-        return round(chips * _STANDARD_BIG_BLIND / rules.big_blind, 6)
-
-    if state.first_stage == 0:
-        stakes = {name: scaled(getattr(rules, name)) for name in ("small_blind", "big_bet", "ante")}
-        return PublicState.start(Rules(rules.cap, **stakes, blind_vs_blind=rules.blind_vs_blind))
-    # In a spot the blinds and antes are already in the pot.
-    unit_pot = PublicState.start(rules, state.first_stage, rules.big_blind)
-    first_pot = state.pot - unit_pot.play(*state.actions).pot + unit_pot.pot
-    return PublicState.start(Rules(rules.cap, big_bet=scaled(rules.big_bet)), state.first_stage, scaled(first_pot))
-
-
 def grade(strategy: Strategy, decision: Decision) -> Grade:
     """Grade `decision`, whose game must be the strategy's but for the size of the chips.
 
@@ -127,14 +111,14 @@ def grade(strategy: Strategy, decision: Decision) -> Grade:
     if not free_fold:
         state.play(action)
     thrown = _checked_discards(decision) if state.is_draw else None
-    advice = Advice(strategy._table_at(state), Hand(value_of(decision.cards), decision.cards))
+    advice = Advice(core_of(strategy).table_at(state), Hand(value_of(decision.cards), decision.cards))
     chances, values, notes = advice.probabilities, advice.ev_bb, list(advice.notes)
     mix = [name for name, chance in chances.items() if chance >= IN_THE_MIX]
     best = max(mix, key=values.__getitem__)
     standard_value = 0.0 if free_fold else values[action]
     value, other_keep = standard_value, thrown is not None and not is_standard_keep(decision.cards, thrown)
     if thrown and other_keep:
-        value += keep_gain(strategy._analyst, state, decision.cards, thrown)
+        value += keep_gain(core_of(strategy).analyst, state, decision.cards, thrown)
         usual = " ".join(advice.actions[len(thrown)].discard or ())
         notes.append(Note("other_keep", f"When drawing {len(thrown)}, the strategy throws {usual}."))
     if free_fold:
@@ -162,20 +146,10 @@ def grade(strategy: Strategy, decision: Decision) -> Grade:
     )
 
 
-def _game_differences(first: PublicState, second: PublicState) -> list[str]:
-    """What sets the games of two states apart, in words, with amounts scaled to a big blind of 200."""
-    first, second = standard_start(first), standard_start(second)
-    if first.stage != second.stage:
-        return [f"starting at {STAGES[first.stage]} against {STAGES[second.stage]}"]
-    pots = [f"pot {first.pot:g} against {second.pot:g}"] if first.stage and first.pot != second.pot else []
-    return first.rules.differences(second.rules) + pots
-
-
 def _in_game_of(strategy: Strategy, state: PublicState) -> PublicState:
-    start = strategy._policy.start
-    if differences := _game_differences(start, state):
-        raise BadugiError(f"{strategy.name} is for another game than this hand: {', '.join(differences)}")
-    return start.play(*state.actions)
+    root = core_of(strategy).root
+    root.check_same(Root(state, root.ranges), f"{strategy.name} is for another game than this hand")
+    return root.start.play(*state.actions)
 
 
 def _checked_discards(decision: Decision) -> tuple[int, ...]:

@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from badugi.coaching.grading import standard_start
 from badugi.coaching.review_results import ReviewedGame, StartingRange
-from badugi.strategy import Strategy
-from game.histories import TwoPlayerPot
-from game.public_state import PublicState
-from game.ranges import parse_range, range_size
-from solver.training.problem import Problem
+from badugi.strategy import Strategy, core_of
+from badugi_game.histories import TwoPlayerPot
+from badugi_game.notation.ranges import parse_range, range_size
+from badugi_game.public_state import PublicState
+from badugi_game.root import standard_start
+from badugi_solver.training.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,7 @@ class Game:
         return Problem.dealt(self.start, weights)
 
     def is_played_by(self, strategy: Strategy) -> bool:
-        policy = strategy._policy
-        same_start = standard_start(policy.start) == self.start
-        return same_start and np.allclose(policy.ranges, self.problem.ranges, rtol=1e-4, atol=1e-9)
+        return not self.problem.differences(core_of(strategy).root)
 
     def reviewed(self, game_id: str, source: str, strategy: Strategy, n_hands: int) -> ReviewedGame:
         rules, record = self.start.rules, strategy.record

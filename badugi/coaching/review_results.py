@@ -9,9 +9,9 @@ from badugi.advice import Note
 from badugi.coaching.grading import Grade, Score
 from badugi.strategy import Strategy
 from badugi.wording import MODEL
-from game.errors import BadugiError
-from game.rules import SEATS
-from game.typed_text import quoted
+from badugi_game.errors import BadugiError
+from badugi_game.notation.typed_text import quoted
+from badugi_game.rules import SEATS
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -10,23 +9,22 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from tqdm import tqdm
-
-from abstractions.abstraction import Abstraction
 from badugi.advice import Note
 from badugi.coaching.grading import grade
 from badugi.coaching.review_games import Game
 from badugi.coaching.review_results import Review, ReviewedGame, ReviewedHand, ReviewProgress, costliest_first
 from badugi.coaching.solve_cache import SolveCache, solve_key
 from badugi.strategy import Strategy, load, stored_strategy
-from game.errors import BadugiError
-from game.histories import MAX_HISTORY_BYTES, SkippedHand, TwoPlayerPot, read_histories, two_player_pot
-from game.rules import SEATS
-from game.table_ranges import named_range_texts
-from game.typed_text import count_of
-from solver.strategy.file import StrategyFile
-from solver.training.settings import Settings
-from solver.training.solve import solve
+from badugi_abstractions.abstraction import Abstraction
+from badugi_game.errors import BadugiError
+from badugi_game.histories import MAX_HISTORY_BYTES, SkippedHand, TwoPlayerPot, read_histories, two_player_pot
+from badugi_game.notation.named_ranges import named_range_texts
+from badugi_game.notation.typed_text import count_of
+from badugi_game.rules import SEATS
+from badugi_solver.progress import bar, say
+from badugi_solver.strategy.file import StrategyFile
+from badugi_solver.training.settings import Settings
+from badugi_solver.training.solve import solve
 
 AnyPath = str | os.PathLike[str]
 Files = AnyPath | bytes | Iterable[AnyPath | bytes] | Mapping[str, bytes]
@@ -182,8 +180,8 @@ class _Reviewer:
             raise _Skip("solve_failed", f"the solve of {game} failed: {str(error) or 'out of memory'}") from error
         # Hands with the same opening read the same part of the strategy file.
         in_order = sorted(pots.items(), key=lambda item: item[1].actions)
-        with tqdm(in_order, "grading", unit="hand", disable=not self.settings.progress, leave=False, delay=1) as bar:
-            for place, pot in bar:
+        with bar("grading", None, self.settings.progress, in_order, unit="hand", delay=1) as shown:
+            for place, pot in shown:
                 try:
                     self.hands[place] = _graded(pot, self.entries[place][0], game_id, strategy)
                 except BadugiError as error:
@@ -222,7 +220,10 @@ class _Reviewer:
     def _solve(self, game: Game, n_hands: int) -> StrategyFile:
         if self.solves_left is not None:
             self.solves_left -= 1
-        self._say(f"Solving {game}, for {count_of(n_hands, 'hand')} (game {self.at.game} of {self.at.games}).")
+        say(
+            f"Solving {game}, for {count_of(n_hands, 'hand')} (game {self.at.game} of {self.at.games}).",
+            self.settings.progress,
+        )
         self._report(phase="solving")
         self._check_cancelled()
         stored = solve(game.problem, self.settings, lambda progress: self._tick(progress.iteration))
@@ -244,7 +245,7 @@ class _Reviewer:
 
     def _wait(self) -> None:
         if self.at.phase != "waiting":
-            self._say("Waiting for another process that is making the same solve.")
+            say("Waiting for another process that is making the same solve.", self.settings.progress)
         self._report(phase="waiting")
         self._check_cancelled()
 
@@ -256,10 +257,6 @@ class _Reviewer:
     def _check_cancelled(self) -> None:
         if self.cancelled:
             raise _Skip("cancelled", "the review was stopped before this hand")
-
-    def _say(self, message: str) -> None:
-        if self.settings.progress:
-            tqdm.write(message, file=sys.stderr)
 
 
 def _graded(pot: TwoPlayerPot, file: str, game_id: str, strategy: Strategy) -> ReviewedHand:

@@ -16,14 +16,13 @@ from pathlib import Path
 
 import platformdirs
 
-from abstractions.draws import MODEL_VERSION
-from game.errors import BadugiError
-from solver.files import sole_writer, write_file
-from solver.strategy.file import STRATEGY_FORMAT, StrategyFile
-from solver.training.planning import recipe_of
-from solver.training.problem import Problem
-from solver.training.settings import PRESETS, Settings
-from solver.version import package_version
+from badugi_game.errors import BadugiError
+from badugi_solver.files import sole_writer, write_file
+from badugi_solver.strategy.file import STRATEGY_FORMAT, StrategyFile
+from badugi_solver.training.planning import recipe_of
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import PRESETS, Settings
+from badugi_solver.version import package_version
 
 FOLDER_VARIABLE = "BADUGI_CACHE"
 MAX_BYTES = 2_000_000_000
@@ -45,7 +44,7 @@ def solve_key(problem: Problem, settings: Settings, *labels: str) -> str:
         "preset": asdict(PRESETS[settings.preset]),
         "limits": [settings.last_iteration, settings.seconds, settings.target_mbb],
         "labels": labels,
-        "versions": [package_version(), MODEL_VERSION, STRATEGY_FORMAT.version],
+        "versions": [package_version(), problem.model.number, STRATEGY_FORMAT.version],
     }
     text = json.dumps(described, sort_keys=True).encode()
     return hashlib.sha256(text + problem.ranges.astype("<f4").tobytes()).hexdigest()[:32]

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from badugi.evaluation.opponents import range_members
-from game.cards import HAND_SIZE, card_from_name, card_names
-from game.deal import Deal
-from game.errors import BadugiError
-from game.public_state import DRAWS
-from game.rules import SEATS, STAGES
-from game.values import VALUE_SIZES, best_first, value_name, value_of
-from solver.strategy.policy import CERTAIN
+from badugi_game.cards import HAND_SIZE, card_from_name, card_names
+from badugi_game.deal import Deal
+from badugi_game.errors import BadugiError
+from badugi_game.public_state import DRAWS
+from badugi_game.rules import SEATS, STAGES
+from badugi_game.values import VALUE_SIZES, best_first, value_name, value_of
+from badugi_solver.strategy.policy import CERTAIN
 
 
 @dataclass(frozen=True)

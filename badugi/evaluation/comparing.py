@@ -10,21 +10,22 @@ from badugi.evaluation.bots import Bot, BotPlayer, load_bot, make_bot
 from badugi.evaluation.comparisons import Comparison, CrossTable, difference_of
 from badugi.evaluation.exploiting import BestResponse
 from badugi.evaluation.opponents import OPPONENTS, checked_rules, opponent
-from badugi.strategy import Strategy, load
-from game.deal import Deal
-from game.errors import BadugiError, check_whole
-from game.histories import phh_text, phhs_text
-from game.rules import SEATS, STAGES, Rules
-from solver.evaluation.differences import find_gaps
-from solver.evaluation.head_to_head import check_same_game, head_to_head
-from solver.evaluation.memoised import is_memoisable
-from solver.files import check_writable, write_file
-from solver.real_deck.aivat import aivat_match
-from solver.real_deck.estimate import MAX_HANDS, check_sample
-from solver.real_deck.match import MatchResult, play_match
-from solver.real_deck.slow_match import PolicyPlayer, play_hands, tally_hands
-from solver.strategy.policy import Policy
-from solver.threads import thread_count
+from badugi.strategy import Strategy, core_of, load
+from badugi.wording import game_words
+from badugi_game.deal import Deal
+from badugi_game.errors import BadugiError, check_whole
+from badugi_game.histories import phh_text, phhs_text
+from badugi_game.root import Root
+from badugi_game.rules import SEATS, STAGES, Rules
+from badugi_solver.evaluation.differences import find_gaps
+from badugi_solver.evaluation.head_to_head import head_to_head
+from badugi_solver.files import check_writable, write_file
+from badugi_solver.progress import bar
+from badugi_solver.real_deck.aivat import aivat_match
+from badugi_solver.real_deck.estimate import MAX_HANDS, check_sample
+from badugi_solver.real_deck.match import MatchResult, play_match
+from badugi_solver.real_deck.slow_match import PolicyPlayer, play_hands, tally_hands
+from badugi_solver.threads import thread_count
 
 #: A strategy, a bot or its class, or a name: a file, ``shipped``, a built-in opponent, or ``file.py:Class``.
 Entrant = Strategy | Bot | type[Bot] | str | os.PathLike[str]
@@ -88,8 +89,6 @@ def cross_table(
     progress: bool = False,
 ) -> CrossTable:
     """`compare` every pair of 2 to 16 players."""
-    from tqdm import tqdm
-
     if isinstance(strategies, str) or not isinstance(strategies, Iterable):
         raise BadugiError(f"a cross table needs a list of strategies, not {strategies!r}")
     entrants = list(strategies)
@@ -98,7 +97,7 @@ def cross_table(
     options = _Options(hands, seed, exact, aivat, decisions, threads, progress)
     players, names, game = _seat(entrants, rules)
     options.hands_for(players)
-    pairs = tqdm(list(combinations(range(len(players)), 2)), "pairs", leave=False, disable=not progress)
+    pairs = bar("pairs", None, progress, list(combinations(range(len(players)), 2)))
     found = {(a, b): _compare([players[a], players[b]], [names[a], names[b]], game, options) for a, b in pairs}
     return CrossTable(tuple(names), found)
 
@@ -127,32 +126,32 @@ class _Options:
 
 
 def _compare(
-    players: Sequence[Player], names: Sequence[str], game: Policy, options: _Options, histories: list[str] | None = None
+    players: Sequence[Player], names: Sequence[str], game: Root, options: _Options, histories: list[str] | None = None
 ) -> Comparison:
     (a, b), hands, seed = players, options.hands_for(players), options.seed
     if isinstance(a, Bot) or isinstance(b, Bot):
         match = _play_slowly(players, names, game, hands, seed, histories, options.progress)
         return _with_best_response(_of_match(match, names, game, seed), a, b, options)
-    match = play_match(a._policy, b._policy, hands, seed, options.threads, options.progress)
+    match = play_match(core_of(a).policy, core_of(b).policy, hands, seed, options.threads, options.progress)
     if histories is not None:
         _play_slowly(players, names, game, min(hands, MAX_PHH_HANDS), seed, histories, options.progress)
     found = _of_match(match, names, game, seed)
     # Two players that never parted leave no variance to take away.
     if options.aivat and match.estimate.ci95 > 0 and not any(map(_draws_anything, (a, b))):
-        narrowed = aivat_match(a._policy, b._policy, hands, seed, options.threads, options.progress)
+        narrowed = aivat_match(core_of(a).policy, core_of(b).policy, hands, seed, options.threads, options.progress)
         found = replace(found, real_deck=narrowed, used_aivat=True)
     return _with_model(found, a, b, options) if options.exact else found
 
 
 def _draws_anything(strategy: Strategy) -> bool:
     """Whether, like ``random``, it takes every count with every hand. AIVAT would then value millions of lines."""
-    policy, state = strategy._policy, strategy._policy.start
+    policy, state = core_of(strategy).policy, core_of(strategy).start
     while not state.is_draw and not state.is_over:
         state = state.play("call" if state.to_call else "check")
-    return is_memoisable(policy) and state.is_draw and bool(policy.probabilities(state).all())
+    return state.is_draw and bool(policy.probabilities(state).all())
 
 
-def _of_match(match: MatchResult, names: Sequence[str], game: Policy, seed: int) -> Comparison:
+def _of_match(match: MatchResult, names: Sequence[str], game: Root, seed: int) -> Comparison:
     return Comparison(
         names=(names[0], names[1]),
         seed=seed,
@@ -165,6 +164,7 @@ def _of_match(match: MatchResult, names: Sequence[str], game: Policy, seed: int)
         differences=(),
         decisions_examined=0,
         cost_by_stage_mbb={},
+        game=game_words(game.start),
         _start=game.start,
     )
 
@@ -186,13 +186,15 @@ def _with_best_response(found: Comparison, a: Player, b: Player, options: _Optio
 
 
 def _with_model(found: Comparison, a: Strategy, b: Strategy, options: _Options) -> Comparison:
-    by_seat = head_to_head(a._policy, b._policy, options.threads, options.progress)
+    by_seat = head_to_head(core_of(a).policy, core_of(b).policy, options.threads, options.progress)
     found = replace(found, model_by_seat_mbb=dict(zip(SEATS, by_seat, strict=True)))
-    if a._policy is b._policy:
+    if core_of(a).policy is core_of(b).policy:
         return found
     # The winner's values are the better guide to what an action is worth.
     reference, rival, costs, sign = (a, b, "B", 1) if sum(by_seat) >= 0 else (b, a, "A", -1)
-    gaps = find_gaps(reference._analyst, rival._policy, options.decisions, options.threads, options.progress)
+    gaps = find_gaps(
+        core_of(reference).analyst, core_of(rival).policy, options.decisions, options.threads, options.progress
+    )
     return replace(
         found,
         differences=tuple(difference_of(gap, costs) for gap in gaps.gaps[:_DIFFERENCES_KEPT]),
@@ -204,23 +206,21 @@ def _with_model(found: Comparison, a: Strategy, b: Strategy, options: _Options) 
 def _play_slowly(
     players: Sequence[Player],
     names: Sequence[str],
-    game: Policy,
+    game: Root,
     hands: int,
     seed: int,
     histories: list[str] | None,
     progress: bool,
 ) -> MatchResult:
     """Play through `Deal`, adding the first hands to `histories` if it is given."""
-    from tqdm import tqdm
-
     seated = [
-        BotPlayer(player, name) if isinstance(player, Bot) else PolicyPlayer(player._policy)
+        BotPlayer(player, name) if isinstance(player, Bot) else PolicyPlayer(core_of(player).policy)
         for player, name in zip(players, names, strict=True)
     ]
 
     def deals() -> Iterator[Deal]:
-        played = play_hands(seated, game.start, game.ranges, hands, seed)
-        for number, deal in enumerate(tqdm(played, "hands", hands, leave=False, unit="hand", disable=not progress), 1):
+        played = play_hands(seated, game, hands, seed)
+        for number, deal in enumerate(bar("hands", hands, progress, played, unit="hand"), 1):
             if histories is not None and number <= MAX_PHH_HANDS:
                 histories.append(phh_text(deal, names if number % 2 else names[::-1], number))
             yield deal
@@ -228,8 +228,8 @@ def _play_slowly(
     return tally_hands(game.start, deals())
 
 
-def _seat(entrants: Sequence[Entrant], rules: Rules | None) -> tuple[list[Player], list[str], Policy]:
-    """The players, a different name for each, and a policy that stands for the game they all play."""
+def _seat(entrants: Sequence[Entrant], rules: Rules | None) -> tuple[list[Player], list[str], Root]:
+    """The players, a different name for each, and the game that they all play."""
     opened = [_open(entrant) for entrant in entrants]
     strategies = [player for player in opened if isinstance(player, Strategy)]
     strategies += [player.target for player in opened if isinstance(player, BestResponse)]
@@ -237,11 +237,12 @@ def _seat(entrants: Sequence[Entrant], rules: Rules | None) -> tuple[list[Player
     if strategies and rules is not None and (found := like.rules.differences(checked_rules(rules))):
         raise BadugiError(f"{like.name} does not play by the rules given: {'; '.join(found)}")
     for other in strategies[1:]:
-        check_same_game(like._policy, other._policy, f"{like.name} and {other.name}")
+        refusal = f"{like.name} and {other.name} play different games, so they cannot be compared"
+        core_of(like).root.check_same(core_of(other).root, refusal)
     players = [opponent(player, like=like) if isinstance(player, str) else player for player in opened]
     names = [str(player.name or type(player).__name__) for player in players]
     names = [f"{name} ({place})" if names.count(name) > 1 else name for place, name in enumerate(names, 1)]
-    return players, names, like._policy
+    return players, names, core_of(like).root
 
 
 def _open(entrant: Entrant) -> Player | str:

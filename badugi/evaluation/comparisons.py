@@ -3,18 +3,18 @@
 import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from badugi.wording import seat_names
-from game.cards import RANKS
-from game.history_notation import STAGE_WORDS
-from game.public_state import DRAWS, PublicState
-from game.rules import SEATS, mean_of_seats
-from game.values import SIZE_NAMES, VALUE_SIZES, VALUE_TOPS
-from solver.evaluation.differences import Gap
-from solver.files import write_file
-from solver.real_deck.estimate import Estimate
-from solver.real_deck.statistics import Statistic
+from badugi_game.cards import RANKS
+from badugi_game.notation.history import STAGE_WORDS
+from badugi_game.public_state import DRAWS, PublicState
+from badugi_game.rules import SEATS, STAGES, mean_of_seats
+from badugi_game.values import SIZE_NAMES, VALUE_SIZES, VALUE_TOPS
+from badugi_solver.evaluation.differences import Gap
+from badugi_solver.files import write_file
+from badugi_solver.real_deck.estimate import Estimate
+from badugi_solver.real_deck.statistics import Statistic
 
 _VERBS = {
     **{action: f"{action}s" for action in ("fold", "check", "call", "bet", "raise")},
@@ -83,7 +83,7 @@ def _situation(state: PublicState) -> str:
         parts.append(f"against a {count}-card draw" if count else "against a pat hand")
     if state.stages[-1] and not state.is_draw:
         facing = {0: "a check", 1: "a bet" if state.stage else "a limp", 2: "a raise"}
-        parts.append(f"facing {facing.get(state.level, f'a {state.level}-bet')}")
+        parts.append(f"facing {facing.get(state.n_bets, f'a {state.n_bets}-bet')}")
     return f"{', '.join(parts)} ({state.history})"
 
 
@@ -102,6 +102,7 @@ class Comparison:
     differences: tuple[Difference, ...] = field(repr=False)  # the costliest first
     decisions_examined: int
     cost_by_stage_mbb: dict[str, float] = field(repr=False)  # what the decisions examined add to A's result
+    game: str = field(repr=False)  # the rules, and where a spot starts, in words
     _start: PublicState = field(repr=False)
 
     @property
@@ -201,4 +202,37 @@ class CrossTable:
 def _save_report(table: CrossTable, path: str | os.PathLike[str], force: bool) -> None:
     from badugi.evaluation.comparison_report import report_html
 
-    write_file(Path(path), report_html(table).encode(errors="replace"), force)
+    ranked = sorted(zip(table.names, table.mean_mbb, strict=True), key=lambda entry: -entry[1].mbb)
+    pairs, standings = list(table.pairs.values()), [_sampled(name, mean) for name, mean in ranked]
+    page = report_html(table=table, pairs=pairs, standings=standings, result_rows=_result_rows, stage_rows=_stage_rows)
+    write_file(Path(path), page.encode(errors="replace"), force)
+
+
+class Row(NamedTuple):
+    label: str
+    mbb: float
+    ci95: float | None  # None for an exact figure
+
+
+def _result_rows(pair: Comparison) -> list[Row]:
+    rows = []
+    if pair.model_mbb is not None and pair.model_by_seat_mbb:
+        rows.append(Row("Model, exact", pair.model_mbb, None))
+    if pair.used_aivat:
+        rows.append(_sampled("Real deck, AIVAT", pair.real_deck))
+    rows.append(_sampled("Real deck, plain duplicate", pair.plain))
+    for seat, name in pair.seat_names.items():
+        if pair.model_by_seat_mbb:
+            rows.append(Row(f"As {name}: model", pair.model_by_seat_mbb[seat], None))
+        rows.append(_sampled(f"As {name}: real deck", pair.plain_by_seat[seat]))
+    return rows
+
+
+def _sampled(label: str, estimate: Estimate) -> Row:
+    return Row(label, estimate.mbb, estimate.ci95)
+
+
+def _stage_rows(pair: Comparison) -> list[Row]:
+    costs = pair.cost_by_stage_mbb
+    rows = [Row(STAGE_WORDS[STAGES.index(stage)].capitalize(), mbb, None) for stage, mbb in costs.items()]
+    return [*rows, Row("All rarer decisions", (pair.model_mbb or 0) - sum(costs.values()), None)]

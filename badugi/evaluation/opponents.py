@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from abstractions.draws import N_COUNTS, Vector
-from abstractions.usual_play import kind_of_draw, usual_actions
-from badugi.strategy import Strategy
-from game.errors import BadugiError, check_whole
-from game.public_state import DRAWS, PublicState
-from game.ranges import parse_range
-from game.rules import IP, OOP, SEATS, STAGES, Rules
-from game.values import N_VALUES, VALUE_SIZES, deal_probabilities, value_name
-from solver.evaluation.memoised import MemoisedAnalyst
-from solver.evaluation.tabulated import Memory, Rule, count_decisions, tabulate
+from badugi.strategy import Strategy, core_of
+from badugi_abstractions.usual_play import kind_of_draw, usual_actions
+from badugi_game.errors import BadugiError, check_whole
+from badugi_game.notation.ranges import parse_range
+from badugi_game.public_state import DRAWS, N_COUNTS, PublicState
+from badugi_game.root import Root
+from badugi_game.rules import IP, OOP, SEATS, STAGES, Rules
+from badugi_game.values import N_VALUES, VALUE_SIZES, Vector, value_name
+from badugi_solver.evaluation.tabulated import Memory, Rule, count_decisions, tabulate
 
 #: The most decisions that a function of the whole history is asked about. Each may take 5 kB.
 MAX_DECISIONS = 50_000
@@ -86,11 +85,11 @@ def from_function(
     It sees this round's bets and the latest draws, or in a small game the `whole_history`. It may draw up to
     `max_draw` cards, and reads an opponent's larger draw as that many.
     """
-    start, ranges = _game(rules, like)
+    root = _game(rules, like)
     if not callable(function):
         raise BadugiError(f"from_function needs a function of one situation, not {function!r}")
     check_whole("max_draw", max_draw, 0, N_COUNTS - 1)
-    if whole_history and (n_decisions := count_decisions(start, max_draw)) > MAX_DECISIONS:
+    if whole_history and (n_decisions := count_decisions(root.start, max_draw)) > MAX_DECISIONS:
         raise BadugiError(
             f"this game has {n_decisions:,} decisions, and a function of the whole history may have {MAX_DECISIONS:,}; "
             "lower the cap or max_draw, start from a later round, or leave whole_history off"
@@ -109,7 +108,7 @@ def from_function(
             raise BadugiError(f"the function, {where}: {type(error).__name__}: {error}") from error
 
     memory: Memory = (lambda state: state.actions) if whole_history else (lambda state: state.draws[-1])
-    return _strategy(name or getattr(function, "__name__", "function"), start, ranges, rule, memory, max_draw)
+    return Strategy(tabulate(root, rule, memory, max_draw), name or getattr(function, "__name__", "function"))
 
 
 def _chances(answer: Any, actions: tuple[str, ...]) -> Vector:
@@ -180,7 +179,7 @@ def opponent(name: str, *, rules: Rules | None = None, like: Strategy | None = N
     standard one) or for the game or spot of `like`."""
     if not isinstance(name, str) or name not in OPPONENTS:
         raise BadugiError(f"there is no built-in opponent {name!r}; choose {', '.join(OPPONENTS)}")
-    return _strategy(name, *_game(rules, like), *OPPONENTS[name], N_COUNTS - 1)
+    return Strategy(tabulate(_game(rules, like), *OPPONENTS[name]), name)
 
 
 def checked_rules(rules: Rules | None) -> Rules:
@@ -189,17 +188,11 @@ def checked_rules(rules: Rules | None) -> Rules:
     return rules or Rules()
 
 
-def _game(rules: Rules | None, like: Strategy | None) -> tuple[PublicState, Vector]:
+def _game(rules: Rules | None, like: Strategy | None) -> Root:
     if like is None:
-        return PublicState.start(checked_rules(rules)), np.tile(deal_probabilities(), (2, 1))
+        return Root.dealt(PublicState.start(checked_rules(rules)))
     if rules is not None:
         raise BadugiError("give either rules or like, not both")
     if not isinstance(like, Strategy):
         raise BadugiError(f"like must be a badugi.Strategy, not {like!r}")
-    return like._policy.start, like._policy.ranges
-
-
-def _strategy(name: str, start: PublicState, ranges: Vector, rule: Rule, memory: Memory, max_draw: int) -> Strategy:
-    strategy = Strategy(tabulate(start, ranges, rule, memory, max_draw), name)
-    strategy._analyst = MemoisedAnalyst(strategy._policy)
-    return strategy
+    return Root(core_of(like).start, core_of(like).root.value_ranges)

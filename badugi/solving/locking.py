@@ -2,25 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from abstractions.draws import Vector
-from badugi.strategy import Strategy
+from badugi.strategy import Strategy, core_of
 from badugi.wording import MODEL, seat_names
-from game.errors import BadugiError
-from game.history_notation import STAGE_WORDS, action_words
-from game.locks import parse_lock
-from game.public_state import PublicState
-from game.rules import IP, SEATS
-from game.values import N_VALUES, value_group
-from solver.evaluation.head_to_head import head_to_head
-from solver.evaluation.walk import advance_both
-from solver.strategy.file import SolveRecord
-from solver.strategy.policy import Policy
-from solver.training.problem import root_differences
-from solver.training.stopping import free_seat
+from badugi_game.errors import BadugiError
+from badugi_game.notation.history import STAGE_WORDS, action_words
+from badugi_game.public_state import PublicState
+from badugi_game.root import Root
+from badugi_game.rules import IP, SEATS
+from badugi_game.values import N_VALUES, Vector, value_group
+from badugi_solver.evaluation.decisions import Reached, follow_play
+from badugi_solver.evaluation.head_to_head import head_to_head
+from badugi_solver.strategy.file import SolveRecord
+from badugi_solver.strategy.policy import Policy
+from badugi_solver.training.stopping import free_seat
 
 #: Decisions that arise less often than this, under either strategy, are not compared.
 _RAREST_LINE = 2e-4
@@ -116,14 +115,14 @@ def lock_report(locked: Strategy, baseline: Strategy, *, changes: int = 5, threa
     """Compare a strategy solved with locks and one of the same game without. `changes` is the number for each seat."""
     if not isinstance(locked, Strategy) or not isinstance(baseline, Strategy):
         raise BadugiError("a lock report compares two strategies, from solve, spot or load")
-    record, policy, plain = locked.record, locked._policy, baseline._policy
+    record, policy, plain = locked.record, core_of(locked).policy, core_of(baseline).policy
     if record is None or not record.locks:
         raise BadugiError(f"{locked.name} was not solved with locks; give the locked strategy first")
     if not isinstance(changes, int) or changes < 0:
         raise BadugiError(f"changes must be a whole number from 0 up, not {changes!r}")
-    check_baseline(baseline, policy.start, policy.ranges)
-    free = free_seat(parse_lock(text, policy.start) for text in record.locks)
-    found = sorted(_changes(policy, plain, policy.start, policy.ranges, policy.ranges), key=lambda c: -c.weight)
+    check_baseline(baseline, policy.root)
+    free = free_seat(core_of(locked).analyst.locks)
+    found = sorted(_changes(policy, plain), key=lambda c: -c.weight)
     largest = [change for seat in SEATS for change in [c for c in found if c.player == seat][:changes]]
     return LockReport(
         locks=record.locks,
@@ -145,10 +144,9 @@ def shortfall_mbb(record: SolveRecord, seat: int) -> float:
     return max(0.0, record.best_response_mbb[seat] - record.value_mbb[seat])
 
 
-def check_baseline(baseline: Strategy, start: PublicState, ranges: Vector) -> None:
+def check_baseline(baseline: Strategy, root: Root) -> None:
     """Refuse a baseline that is not an unlocked strategy for this very game."""
-    if differences := root_differences(baseline._policy.start, baseline._policy.ranges, start, ranges):
-        raise BadugiError(f"the baseline {baseline.name} is for another game ({'; '.join(differences)})")
+    core_of(baseline).root.check_same(root, f"the baseline {baseline.name} is for another game")
     if baseline.record and baseline.record.locks:
         raise BadugiError(f"the baseline {baseline.name} was itself solved with locks")
 
@@ -157,20 +155,20 @@ def _by_seat(figures: tuple[float, float]) -> dict[str, float]:
     return dict(zip(SEATS, map(float, figures), strict=True))
 
 
-def _changes(locked: Policy, plain: Policy, state: PublicState, reach: Vector, plain_reach: Vector) -> Iterator[Change]:
-    """Depth first, so that each subgame is unpacked once. The reaches are (2, 1092)."""
-    frequency = float(reach.sum(axis=1).prod())
-    if state.is_over or min(frequency, plain_reach.sum(axis=1).prod()) < _RAREST_LINE:
-        return
-    chances, plain_chances = locked.probabilities(state), plain.probabilities(state)
-    after, before = chances * reach[state.player], plain_chances * plain_reach[state.player]
-    if change := _change(state, frequency, before / before.sum(), after / after.sum()):
-        yield change
-    for index, action in enumerate(state.legal_actions):
-        if after[index].any() and before[index].any():
-            later = advance_both(state, index, reach, chances)
-            plain_later = advance_both(state, index, plain_reach, plain_chances)
-            yield from _changes(locked, plain, state.play(action), later, plain_later)
+def _changes(locked: Policy, plain: Policy) -> Iterator[Change]:
+    """Depth first, so that each subgame is unpacked once."""
+
+    @lru_cache(256)
+    def twin(point: Reached) -> Reached:
+        return twin(point.before).after(point.action_index) if point.before else Reached(plain.start, (plain, plain))
+
+    def is_common(point: Reached) -> bool:
+        return not point.state.is_over and min(point.frequency, twin(point).frequency) >= _RAREST_LINE
+
+    for point in filter(is_common, follow_play((locked, locked), is_common)):
+        before, after = plain.model.by_value(twin(point).taken), locked.model.by_value(point.taken)
+        if change := _change(point.state, point.frequency, before / before.sum(), after / after.sum()):
+            yield change
 
 
 def _change(state: PublicState, frequency: float, before: Vector, after: Vector) -> Change | None:

@@ -9,18 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from abstractions.abstraction import Abstraction
-from abstractions.shaping import Plan, uniform_plan
 from badugi.solving.solves import prepare_solve
-from game.errors import BadugiError, check_whole
-from game.typed_text import count_of
-from solver.cluster.balance import Share, Worker, coordinator_bytes, share_out
-from solver.threads import thread_count
-from solver.training.hosts import ThisMachine
-from solver.training.memory import BASE_BYTES, BYTES_PER_CELL, gigabytes, memory_available, memory_needed, state_bytes
-from solver.training.planning import abstraction_of, make_plan, recipe_of
-from solver.training.problem import Problem
-from solver.training.settings import PRESETS, Settings
+from badugi_abstractions.abstraction import Abstraction
+from badugi_abstractions.shaping import Plan, uniform_plan
+from badugi_game.errors import BadugiError, check_whole
+from badugi_game.notation.typed_text import count_of
+from badugi_solver.cluster.balance import Assignment, Worker, coordinator_bytes, share_out
+from badugi_solver.threads import thread_count
+from badugi_solver.training.backends import LocalBackend
+from badugi_solver.training.memory import BASE_BYTES, BYTES_PER_CELL, gigabytes, memory_available, memory_needed
+from badugi_solver.training.planning import abstraction_of, make_plan, recipe_of
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import PRESETS, Settings
 
 #: Cells trained for one iteration by one thread in a second, on the standard preset. benchmarks/cluster.py prints it.
 CELLS_PER_THREAD_SECOND = 500_000_000
@@ -90,17 +90,17 @@ def plan(*, workers: int | None = None, client: Any = None, callback: object = N
 
 def plan_for(problem: Problem, settings: Settings, workers: int | None = None, scheduler: Any = None) -> Sizing:
     """`scheduler` is a Dask client or an address."""
-    crew = _crew(settings, workers, scheduler)
+    pool = _workers(settings, workers, scheduler)
     threads = thread_count(settings.threads)
 
-    def shares_of(tree: Plan) -> list[Share]:
+    def shares_of(tree: Plan) -> list[Assignment]:
         # Workers that are all alike are of no use beyond one to a subgame.
-        return share_out(tree, crew[: workers and len(tree.cells)]) if crew else []
+        return share_out(tree, pool[: workers and len(tree.cells)]) if pool else []
 
     def peak_bytes(tree: Plan) -> int:
         return max((share.peak_bytes for share in shares_of(tree)), default=memory_needed(tree, threads))
 
-    tree, extrapolated = _tree(problem, settings, len(crew or [None]), peak_bytes)
+    tree, extrapolated = _tree(problem, settings, len(pool or [None]), peak_bytes)
     shares, needed = shares_of(tree), peak_bytes(tree)
     loads = [(tree.cells[share.subgames], share.worker.threads) for share in shares] or [(tree.cells, threads)]
     largest, n_threads = int(tree.cells.max(initial=0)), sum(count for _, count in loads)
@@ -109,7 +109,7 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
     iterations, notes = _iterations(settings, seconds_each)
 
     limits = [(needed, settings.memory, "the memory allowed is")] if settings.memory else []
-    if crew is None:
+    if pool is None:
         limits.append((needed, memory_available(), "this machine has"))
     elif scheduler is not None:
         limits += [(s.peak_bytes, int(s.worker.room), f"worker {s.worker.address} has") for s in shares]
@@ -118,8 +118,8 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
         notes.append(f"The solve would be refused: {short[0]}.")
     if extrapolated:
         notes.append("The sizes are scaled up from a smaller tree. The solve stops short if it can use no more detail.")
-    if crew and len(shares) < len(crew):
-        notes.append(f"Only {len(shares):,} of the {len(crew):,} workers get a subgame.")
+    if pool and len(shares) < len(pool):
+        notes.append(f"Only {len(shares):,} of the {len(pool):,} workers get a subgame.")
     if largest and largest == slowest and n_threads > 1:
         notes.append(
             "The largest subgame limits the spread: it runs on one thread, so more than about "
@@ -131,11 +131,11 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
         subgames=len(tree.cells),
         largest_subgame_cells=largest,
         extrapolated=extrapolated,
-        workers=None if crew is None else len(shares),
+        workers=None if pool is None else len(shares),
         threads=n_threads,
         memory_per_worker=needed,
-        coordinator_memory=None if crew is None else coordinator_bytes(tree, writes_to_disk=True),
-        checkpoint_bytes=8 * tree.layout.trunk.n_cells + int(state_bytes(tree).sum()),
+        coordinator_memory=None if pool is None else coordinator_bytes(tree, writes_to_disk=True),
+        checkpoint_bytes=8 * tree.layout.trunk.n_cells + int(tree.state_bytes.sum()),
         iterations=iterations,
         seconds=iterations * seconds_each,
         cells_per_thread_second=CELLS_PER_THREAD_SECOND,
@@ -144,11 +144,11 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
     )
 
 
-def _crew(settings: Settings, workers: int | None, scheduler: Any) -> list[Worker] | None:
+def _workers(settings: Settings, workers: int | None, scheduler: Any) -> list[Worker] | None:
     if scheduler is not None:
         if workers is not None:
             raise BadugiError("plan either for a number of workers or for a scheduler's, not both")
-        from solver.cluster.host import connect
+        from badugi_solver.cluster.backend import connect
 
         with connect(scheduler) as cluster:
             return cluster.workers
@@ -164,7 +164,7 @@ def _tree(
     """The tree or a stand-in of its size, and whether it is a stand-in."""
 
     def shaped(abstraction: Abstraction) -> Plan:
-        return make_plan(problem, replace(settings, abstraction=abstraction, memory=None), ThisMachine(1))
+        return make_plan(problem, replace(settings, abstraction=abstraction, memory=None), LocalBackend(1))
 
     abstraction = abstraction_of(problem, settings)
     memory = None if settings.abstraction else settings.memory

@@ -11,21 +11,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from abstractions.abstraction import Abstraction
 from badugi.amounts import parse_bytes, parse_chips, parse_pot, parse_seconds, parse_stakes, parse_target
 from badugi.strategy import Strategy, stored_strategy
-from game.errors import BadugiError
-from game.locks import Lock, parse_lock
-from game.public_state import PublicState
-from game.ranges import read_range
-from game.rules import IP, OOP, SEATS, STAGES, Rules
-from game.typed_text import one_of, plain, quoted
-from game.values import N_VALUES
-from solver.training import solve as training
-from solver.training.hosts import Host
-from solver.training.interrupts import StopRequest
-from solver.training.problem import Problem
-from solver.training.settings import DEFAULT_PRESET, Settings
+from badugi_abstractions.abstraction import Abstraction
+from badugi_game.errors import BadugiError
+from badugi_game.locks import Lock
+from badugi_game.notation.locks import parse_lock
+from badugi_game.notation.named_ranges import read_range
+from badugi_game.notation.typed_text import one_of, plain, quoted
+from badugi_game.public_state import PublicState
+from badugi_game.rules import IP, OOP, SEATS, STAGES, Rules
+from badugi_game.values import N_VALUES
+from badugi_solver.training import solve as training
+from badugi_solver.training.backends import Backend
+from badugi_solver.training.checkpoint import SolveProgress as SolveProgress
+from badugi_solver.training.interrupts import StopRequest
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import DEFAULT_PRESET, Settings
 
 #: Range text, a file, a name such as ``bb:call``, or a weight for each of the 1,092 values.
 RangeSource = str | os.PathLike[str] | ArrayLike
@@ -103,9 +105,9 @@ def spot(
 
 def prepare_solve(*, locks: str | Iterable[str] = (), **options: Any) -> tuple[Problem, Settings]:
     """What `solve` would run, given its keywords but for `callback` and `client`."""
-    root = PublicState.start(_take_rules(options))
-    problem = Problem.dealt(root, locks=_locks(locks, root))
-    return problem, make_settings(root, **options)
+    first = PublicState.start(_take_rules(options))
+    problem = Problem.dealt(first, locks=_locks(locks, first))
+    return problem, make_settings(first, **options)
 
 
 def prepare_spot(
@@ -119,12 +121,13 @@ def prepare_spot(
 ) -> tuple[Problem, Settings]:
     """What `spot` would run, given its arguments but for `callback` and `client`."""
     rules = _take_rules(options)
-    root = PublicState.start(rules, _stage(start), parse_pot(pot, rules.big_blind))
-    problem = Problem.dealt(root, np.array([range_weights(oop, OOP), range_weights(ip, IP)]), _locks(locks, root))
-    settings = make_settings(root, **options)
+    first = PublicState.start(rules, _stage(start), parse_pot(pot, rules.big_blind))
+    weights = np.array([range_weights(oop, OOP), range_weights(ip, IP)])
+    problem = Problem.dealt(first, weights, locks=_locks(locks, first))
+    settings = make_settings(first, **options)
     # With both seats locked there is no measure for a target to apply to.
     if not settings.has_limit and len({lock.seat for lock in problem.locks}) < len(SEATS):
-        settings = replace(settings, target_mbb=parse_target(SPOT_TARGET, root.pot / rules.big_blind))
+        settings = replace(settings, target_mbb=parse_target(SPOT_TARGET, first.pot / rules.big_blind))
     return problem, settings
 
 
@@ -139,8 +142,8 @@ def run(
     """Solve a prepared problem, on this machine or on `client`'s cluster."""
     if callback is not None and not callable(callback):
         raise BadugiError(f"the callback must be a function, not {callback!r}")
-    with _host(client) as host:
-        stored = training.solve(problem, settings, callback, host, stop)
+    with _backend(client) as backend:
+        stored = training.solve(problem, settings, callback, backend, stop)
     name = settings.output.name if settings.output else "spot" if problem.start.first_stage else "solve"
     return stored_strategy(stored, name)
 
@@ -176,7 +179,7 @@ def make_rules(
 
 
 def make_settings(
-    root: PublicState,
+    first: PublicState,
     *,
     preset: str | None = None,
     abstraction: Abstraction | None = None,
@@ -193,7 +196,7 @@ def make_settings(
     compact: bool = False,
     progress: bool = True,
 ) -> Settings:
-    """The settings for a solve that begins at `root`, whose pot gives a target such as ``"1%"`` its meaning."""
+    """The settings for a solve that begins at `first`, whose pot gives a target such as ``"1%"`` its meaning."""
     if output is not None and not isinstance(output, str | os.PathLike):
         raise BadugiError(f"the output must be a path, not {output!r}")
     settings = Settings(
@@ -202,7 +205,7 @@ def make_settings(
         memory=None if memory is None else parse_bytes(memory),
         iterations=_whole(iterations),
         seconds=None if time is None else parse_seconds(time),
-        target_mbb=None if target is None else parse_target(target, root.pot / root.rules.big_blind),
+        target_mbb=None if target is None else parse_target(target, first.pot / first.rules.big_blind),
         threads=_whole(threads),
         output=None if output is None else Path(os.path.expanduser(output)),
         force=force,
@@ -242,9 +245,9 @@ def _take_rules(options: dict[str, Any]) -> Rules:
     return make_rules(**{name: options.pop(name) for name in _RULE_KEYWORDS if name in options})
 
 
-def _locks(texts: str | Iterable[str], root: PublicState) -> tuple[Lock, ...]:
+def _locks(texts: str | Iterable[str], first: PublicState) -> tuple[Lock, ...]:
     listed = [texts] if isinstance(texts, str) else texts or ()
-    return tuple(dict.fromkeys(parse_lock(text, root) for text in listed))
+    return tuple(dict.fromkeys(parse_lock(text, first) for text in listed))
 
 
 def _stage(name: str) -> int:
@@ -260,9 +263,9 @@ def _whole(number: int | None) -> int | None:
     return int(number) if isinstance(number, np.integer) else number
 
 
-def _host(client: Any) -> AbstractContextManager[Host | None]:
+def _backend(client: Any) -> AbstractContextManager[Backend | None]:
     if client is None:
         return nullcontext()
-    from solver.cluster.host import connect  # Dask is optional, and slow to import
+    from badugi_solver.cluster.backend import connect  # Dask is optional, and slow to import
 
     return connect(client)

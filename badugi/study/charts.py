@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from abstractions.draws import Vector
 from badugi.advice import VALUE_NAMES
-from badugi.strategy import Strategy, checked_strategy
+from badugi.strategy import Strategy, core_of
+from badugi.study.parts import Grid
+from badugi.study.plots import chart_figure, save_figure
 from badugi.wording import MODEL, seat_names
-from game.cards import RANKS
-from game.errors import BadugiError
-from game.public_state import PublicState
-from game.rules import IP, LAST_ROUND, N_DRAWS, OOP, SEATS
-from game.typed_text import one_of, plain, quoted
-from game.values import N_VALUES, VALUE_RANKS, VALUE_SIZES, VALUE_TOPS, value_group
-from solver.evaluation.census import LAST_ROUND_DECISIONS, Census, DrawKey, LastRoundKey, take_census
+from badugi_game.cards import RANKS
+from badugi_game.errors import BadugiError
+from badugi_game.notation.typed_text import one_of, plain, quoted
+from badugi_game.public_state import PublicState
+from badugi_game.rules import IP, LAST_ROUND, N_DRAWS, OOP, SEATS
+from badugi_game.values import N_VALUES, VALUE_RANKS, VALUE_SIZES, VALUE_TOPS, Vector, value_group
+from badugi_solver.evaluation.census import LAST_ROUND_DECISIONS, Census, DrawKey, LastRoundKey, take_census
 
 CHARTS = {
     "open": "What to open",
@@ -39,23 +40,6 @@ _SECONDS = np.array([ranks[-2] if len(ranks) > 1 else -1 for ranks in VALUE_RANK
 
 #: Labels, each with the values (1092,) that it covers.
 _Labelled = dict[str, NDArray[np.bool_]]
-
-
-@dataclass(frozen=True, eq=False)
-class Grid:
-    """How often hands take each action, in rows and columns. A cell that never arises has all zeros."""
-
-    section: str  # shared by the grids that belong side by side
-    title: str
-    row_title: str
-    column_title: str
-    rows: tuple[str, ...]
-    columns: tuple[str, ...]
-    actions: tuple[str, ...]
-    focus: str | None  # the action that the grid is about, if just one
-    frequencies: NDArray[np.float64] = field(repr=False)  # (rows, columns, actions)
-    weights: NDArray[np.float64] = field(repr=False)  # (rows, columns): how often the cell arises, per hand dealt
-    remarks: tuple[str, ...] = ()  # one for each row, or none
 
 
 @dataclass(frozen=True)
@@ -97,9 +81,7 @@ class Chart:
 
     def plot(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write a picture: PNG, SVG or PDF by the file's ending."""
-        from badugi.study.plots import chart_figure, save_figure
-
-        save_figure(chart_figure(self), path, force)
+        save_figure(chart_figure(self.title, self.grids, self.notes), path, force)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as ``badugi range --chart NAME --json`` prints it."""
@@ -115,25 +97,13 @@ class Chart:
         }
 
 
-@dataclass(frozen=True)
-class SnowFrequency:
-    """How often a strategy stands pat without a badugi, in the independent-deck model."""
-
-    per_hand: dict[str, float]  # by seat: snows begun per hand dealt
-    share_of_pats: tuple[float, ...]  # at each draw, for both seats together; 0 if nobody stands pat there
-    left_out: float  # the share of hands that enter a line too rare to be counted
-
-    def to_dict(self) -> dict[str, Any]:
-        return {**_plain_fields(self), "game": MODEL}
-
-
 def chart(strategy: Strategy, name: str, *, min_frequency: float = MIN_FREQUENCY, progress: bool = False) -> Chart:
     """One of ``open``, ``defend``, ``three-bet``, ``break``, ``snow`` and ``last-round``.
 
     The last three sum over the lines that arise at least `min_frequency` of the time.
     """
     typed = "-".join(plain(name, "a chart's name", 100).replace("_", " ").split())
-    key, start = _OTHER_NAMES.get(typed, typed), checked_strategy(strategy)._policy.start
+    key, start = _OTHER_NAMES.get(typed, typed), core_of(strategy).start
     if key not in CHARTS:
         raise BadugiError(f"there is no chart {quoted(name)}; choose {one_of(CHARTS)}")
     names = seat_names(start)
@@ -162,31 +132,16 @@ def chart(strategy: Strategy, name: str, *, min_frequency: float = MIN_FREQUENCY
     return Chart(key, CHARTS[key], names, grids, (), tuple(notes), census.left_out)
 
 
-def snow_frequency(
-    strategy: Strategy, *, min_frequency: float = MIN_FREQUENCY, progress: bool = False
-) -> SnowFrequency:
-    """How often the strategy snows when it plays itself. Standing pat again with the same hand is the same snow."""
-    census = _census(strategy, min_frequency, False, progress)
-    begun, snows, pats = np.zeros(2), np.zeros(N_DRAWS), np.zeros(N_DRAWS)
-    for key, counted in census.draws.items():
-        snowing = counted[0, ~_BADUGIS].sum()
-        begun[key.seat] += 0 if key.was_pat else snowing
-        snows[key.draw_index] += snowing
-        pats[key.draw_index] += counted[0].sum()
-    shares = tuple(_ratio(snows, pats).tolist())
-    return SnowFrequency(dict(zip(SEATS, begun.tolist(), strict=True)), shares, census.left_out)
-
-
 def _census(strategy: Strategy, min_frequency: float, last_round: bool, progress: bool) -> Census:
     if not isinstance(min_frequency, float) or not _LEAST_MIN_FREQUENCY <= min_frequency < 1:
         raise BadugiError(
             f"the least frequency must be from {_LEAST_MIN_FREQUENCY:g} to below 1, not {min_frequency!r}"
         )
-    return take_census(strategy._policy, min_frequency, last_round, progress)
+    return take_census(core_of(strategy).policy, min_frequency, last_round, progress)
 
 
 def _first_round_grids(strategy: Strategy, name: str) -> Iterator[Grid]:
-    start = strategy._policy.start
+    start = core_of(strategy).start
     if start.first_stage:
         raise BadugiError(f"{strategy.name} is a spot that begins after the first round, so it has no {name} chart")
     if start.rules.cap < (least_cap := {"open": 1, "defend": 2, "three-bet": 3}[name]):
@@ -197,7 +152,7 @@ def _first_round_grids(strategy: Strategy, name: str) -> Iterator[Grid]:
         "three-bet": [("r", "facing a raise", "raise"), ("rr", "facing a three-bet", None)],
     }
     for history, situation, focus in decisions[name]:
-        table, state = strategy.table(history), strategy._decision(history)
+        table, state = strategy.table(history), core_of(strategy).decision(history)
         if history and table.line_frequency == 0:
             situation += " (never, when the strategy plays itself)"
         split = ", ".join(f"{action} {share:.0%}" for action, share in table.frequencies.items())
@@ -299,20 +254,8 @@ def _top_two_grid(
     rows = {RANKS[top]: hands & (top == VALUE_TOPS) for top in sorted(set(VALUE_TOPS[hands].tolist()))}
     columns = {(RANKS + "x")[second]: second == _SECONDS for second in sorted(set(_SECONDS[hands].tolist()))}
     cells = np.array([[counted @ (row & column) for column in columns.values()] for row in rows.values()])
-    weights = cells.sum(axis=2)
-    frequencies = _ratio(cells, weights[..., None])
-    return Grid(
-        section,
-        title,
-        "top card",
-        "next card",
-        tuple(rows),
-        tuple(columns),
-        actions,
-        focus,
-        frequencies,
-        weights * scale,
-    )
+    weights, labels = cells.sum(axis=2), ("top card", "next card", tuple(rows), tuple(columns))
+    return Grid(section, title, *labels, actions, focus, _ratio(cells, weights[..., None]), weights * scale)
 
 
 def _situation_grid(
@@ -346,7 +289,7 @@ def _ratio(part: Vector, whole: Vector) -> Vector:
     return part / np.where(whole > 0, whole, 1)
 
 
-def _plain_fields(result: Grid | Threshold | SnowFrequency) -> dict[str, Any]:
+def _plain_fields(result: Grid | Threshold) -> dict[str, Any]:
     return {
         name: item.tolist() if isinstance(item, np.ndarray) else list(item) if isinstance(item, tuple) else item
         for name, item in asdict(result).items()

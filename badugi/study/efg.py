@@ -5,12 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from abstractions.efg import ExplicitGame, TabularPolicy, explicit_game
-from badugi.strategy import Strategy, checked_strategy
+from badugi.strategy import Strategy, core_of
+from badugi.study.efg_text import ExplicitGame, TabularPolicy, explicit_game
 from badugi.wording import MODEL
-from game.errors import BadugiError
-from solver.files import check_writable, write_file
-from solver.training.problem import root_differences
+from badugi_solver.files import check_writable, write_file
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +28,9 @@ class ExportedGame:
 
     def policy(self, strategy: Strategy | None = None) -> TabularPolicy:
         """The exported strategy, or another for the same game, as ``pyspiel.TabularPolicy`` takes it."""
-        ours = self._source._policy
-        policy = ours if strategy is None else checked_strategy(strategy)._policy
-        if root_differences(policy.start, policy.ranges, ours.start, ours.ranges):
-            raise BadugiError("that strategy is for another game: its rules, stage, pot or ranges differ")
+        ours = core_of(self._source).policy
+        policy = ours if strategy is None else core_of(strategy).policy
+        policy.root.check_same(ours.root, "that strategy is for another game")
         return self._game.tabulate(policy.probabilities)
 
     def to_dict(self) -> dict[str, Any]:
@@ -57,11 +54,11 @@ def export_efg(
     `max_draws` is the most cards drawn: one count, or out of position and in position. With `path`, the text is also
     written there; an existing file is replaced only with `force`.
     """
-    policy = checked_strategy(strategy)._policy
+    policy = core_of(strategy).policy
     if path is not None:
         check_writable(Path(path), force)
     limits: Any = tuple(max_draws) if isinstance(max_draws, tuple | list) else (max_draws, max_draws)
-    game = explicit_game(policy.start, policy.ranges, limits)
+    game = explicit_game(policy.root, limits)
     if path is not None:
         write_file(Path(path), game.text.encode(), force)
     return ExportedGame(game.n_nodes, len(game.information_sets), game.max_draws, game, strategy)

@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from badugi.advice import VALUE_NAMES, Table
-from badugi.strategy import Strategy, checked_strategy
+from badugi.strategy import Strategy, core_of
 from badugi.wording import MODEL
-from game.cards import HAND_SIZE
-from game.errors import BadugiError
-from game.public_state import ACTIONS, PublicState
-from game.values import N_VALUES, value_group
-from solver.files import atomic_write, check_writable
+from badugi_game.cards import HAND_SIZE
+from badugi_game.errors import BadugiError
+from badugi_game.public_state import ACTIONS, PublicState
+from badugi_game.values import N_VALUES, value_group
+from badugi_solver.files import check_writable, write_file
+from badugi_solver.progress import bar
 
 #: At 1,092 rows each, this many fit on an Excel sheet.
 MAX_DECISIONS = 960
@@ -51,22 +52,18 @@ def export(
     Without `output` the text is returned. Actions that the strategy never takes are followed only with `all_lines`.
     `format` is ``csv`` or ``json``; by default JSON for a file ending in .json, and otherwise CSV.
     """
-    checked_strategy(strategy)
+    core = core_of(strategy)
     path = None if output is None else Path(output)
     chosen = _format_of(format, path)
     if depth is not None and (isinstance(depth, bool) or not isinstance(depth, int) or depth < 0):
         raise BadugiError(f"the depth must be a whole number of actions, 0 or more, not {depth!r}")
     if path:
         check_writable(path, force)
-    tables = _tables(strategy, _decisions(strategy, strategy._decision(history), depth, all_lines), progress)
+    tables = _tables(strategy, _decisions(strategy, core.decision(history), depth, all_lines), progress)
     pieces = _csv_pieces(tables) if chosen == "csv" else _json_pieces(strategy, tables)
     if path is None:
         return "".join(pieces)
-    try:
-        with atomic_write(path) as stream:
-            stream.writelines(piece.encode("ascii") for piece in pieces)
-    except OSError as error:
-        raise BadugiError(f"cannot write {path}: {error.strerror}") from error
+    write_file(path, (piece.encode("ascii") for piece in pieces), force)
     return None
 
 
@@ -103,20 +100,15 @@ def _decisions(strategy: Strategy, root: PublicState, depth: int | None, all_lin
 
 
 def _actions_taken(strategy: Strategy, state: PublicState) -> tuple[str, ...]:
-    beliefs = strategy._analyst.beliefs(state)
+    beliefs = core_of(strategy).analyst.beliefs(state)
     if beliefs.is_assumed(state.player):  # the advice there is the best action, which only the values can tell
-        return state.legal_actions[: strategy._policy.n_choices(state)]
-    shares = strategy._policy.probabilities(state) @ beliefs.ranges[state.player]
+        return state.legal_actions[: core_of(strategy).policy.n_choices(state)]
+    shares = core_of(strategy).policy.probabilities(state) @ beliefs.ranges[state.player]
     return tuple(action for action, share in zip(state.legal_actions, shares, strict=True) if share > 0)
 
 
 def _tables(strategy: Strategy, states: list[PublicState], progress: bool) -> Iterable[Table]:
-    tables = map(strategy._table_at, states)
-    if not progress or len(states) == 1:
-        return tables
-    from tqdm import tqdm
-
-    return tqdm(tables, "exporting", len(states), leave=False, unit="decision", delay=1)
+    return bar("exporting", len(states), progress, map(core_of(strategy).table_at, states), unit="decision", delay=1)
 
 
 def _csv_pieces(tables: Iterable[Table]) -> Iterator[str]:

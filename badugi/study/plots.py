@@ -3,24 +3,22 @@
 import io
 import os
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from badugi.study.parts import GROUP_NAMES, Grid, PlayerRange
 from badugi.wording import MODEL_NOTE
-from game.errors import BadugiError
-from game.history_notation import action_words
-from solver.files import check_writable, write_file
+from badugi_game.errors import BadugiError
+from badugi_game.notation.history import action_words
+from badugi_solver.files import check_writable, write_file
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-    from badugi.study.charts import Chart, Grid
-    from badugi.study.ranges import PlayerRange, RangeReport
 
 #: Okabe and Ito's colours, which colour-blind readers can tell apart.
 ACTION_COLOURS = {
@@ -52,39 +50,34 @@ def save_figure(figure: "Figure", path: str | os.PathLike[str], force: bool) -> 
     write_file(Path(path), picture.getvalue(), force)
 
 
-def range_figure(report: "RangeReport") -> "Figure":
+def range_figure(heading: str, players: list[PlayerRange], notes: Iterable[str]) -> "Figure":
     """A bar for each group, as long as its share, and split by action for the player to act."""
     from matplotlib.figure import Figure
 
-    from badugi.study.ranges import GROUP_NAMES
-
-    held = {group.name for player in report.ranges.values() for group in player.groups}
+    held = {group.name for player in players for group in player.groups}
     names = [name for name in GROUP_NAMES if name in held]
     figure = Figure(figsize=(12, 2.2 + 0.24 * len(names)), layout="constrained")
-    for axes, player in zip(
-        figure.subplots(1, 2, sharex=True, gridspec_kw={"wspace": 0.1}), report.ranges.values(), strict=True
-    ):
+    for axes, player in zip(figure.subplots(1, 2, sharex=True, gridspec_kw={"wspace": 0.1}), players, strict=True):
         _draw_range(axes, player, names)
-    heading = f"Ranges {f'after {report.history}' if report.history else 'at the start'}\n{report.situation}\n"
     figure.suptitle(heading, x=0.01, ha="left", fontsize=12)
-    _write_notes(figure, [note.text for note in report.notes])
+    _write_notes(figure, notes)
     return figure
 
 
-def chart_figure(chart: "Chart") -> "Figure":
+def chart_figure(heading: str, all_grids: Sequence[Grid], notes: Iterable[str]) -> "Figure":
     """A row of grids for each section. Every cell has the same size, and is split by action."""
     from matplotlib.figure import Figure
 
-    sections = [(title, list(grids)) for title, grids in groupby(chart.grids, lambda grid: grid.section)]
-    margins = [0.6 + 0.075 * max(map(len, grid.rows), default=0) for grid in chart.grids]
-    margin = dict(zip(chart.grids, margins, strict=True))
+    sections = [(title, list(grids)) for title, grids in groupby(all_grids, lambda grid: grid.section)]
+    margins = [0.6 + 0.075 * max(map(len, grid.rows), default=0) for grid in all_grids]
+    margin = dict(zip(all_grids, margins, strict=True))
     width = max(
         sum(margin[grid] + _CELL[0] * len(grid.columns) + _gap(grid) for grid in grids) for _, grids in sections
     )
     heights = [1.55 + _CELL[1] * max(len(grid.rows) for grid in grids) for _, grids in sections]
     height = 0.5 + sum(heights)
     figure = Figure(figsize=(width, height))
-    figure.text(0, 1, chart.title, va="top", fontsize=15, weight="bold")
+    figure.text(0, 1, heading, va="top", fontsize=15, weight="bold")
     top = height - 0.5
     for (title, grids), section_height in zip(sections, heights, strict=True):
         figure.text(0, top / height, title, va="top", fontsize=12)
@@ -96,16 +89,16 @@ def chart_figure(chart: "Chart") -> "Figure":
             _draw_grid(axes, grid, with_key=grid is grids[0] or grid.actions != grids[0].actions)
             left += across + _gap(grid)
         top -= section_height
-    _write_notes(figure, chart.notes)
+    _write_notes(figure, notes)
     return figure
 
 
-def _gap(grid: "Grid") -> float:
+def _gap(grid: Grid) -> float:
     """Inches to the right of a grid."""
     return 1.5 if grid.remarks else 0.2
 
 
-def _draw_range(axes: "Axes", player: "PlayerRange", names: list[str]) -> None:
+def _draw_range(axes: "Axes", player: PlayerRange, names: list[str]) -> None:
     rows = np.array([names.index(group.name) for group in player.groups])
     shares, left = 100 * np.array([group.share for group in player.groups]), np.zeros(len(rows))
     for action, share in player.total.frequencies.items():
@@ -131,7 +124,7 @@ def _draw_range(axes: "Axes", player: "PlayerRange", names: list[str]) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def _draw_grid(axes: "Axes", grid: "Grid", with_key: bool) -> None:
+def _draw_grid(axes: "Axes", grid: Grid, with_key: bool) -> None:
     rows, columns = np.nonzero(grid.frequencies.any(axis=2))
     left = columns - 0.46
     for index, action in enumerate(grid.actions):

@@ -15,13 +15,13 @@ from starlette.routing import Route
 
 from badugi.strategy import Strategy
 from badugi.web import views
+from badugi.web.catalog import StrategyCatalog
 from badugi.web.jobs import Jobs
 from badugi.web.refusals import Guard, RefusedError
 from badugi.web.sessions import Sessions
-from badugi.web.shelf import Shelf
 from badugi.web.uploads import MAX_FILES, MAX_UPLOAD_BYTES, read_files, whole_number
-from game.errors import BadugiError
-from game.typed_text import quoted
+from badugi_game.errors import BadugiError
+from badugi_game.notation.typed_text import quoted
 
 PAGES = ("/", "/explore", "/train", "/review", "/compare")
 # Named here because the Windows registry may call `.js` plain text, which browsers refuse to run as a module.
@@ -70,7 +70,7 @@ class _Study:
     def __init__(self, strategies: Sequence[Strategy], review_options: Mapping[str, Any]) -> None:
         named = [strategy for strategy in strategies if strategy.name != "shipped"]
         self.jobs = Jobs({"strategies": named, **review_options})
-        self._shelf, self._sessions = Shelf(strategies, self.jobs.strategy), Sessions()
+        self._catalog, self._sessions = StrategyCatalog(strategies, self.jobs.strategy), Sessions()
         # Read once, so that no request ever leads to the file system.
         self._files = {
             path.name: (path.read_bytes(), _MEDIA_TYPES[path.suffix])
@@ -87,28 +87,28 @@ class _Study:
 
     def setup(self, _request: Request) -> Response:
         limits = {"upload_bytes": MAX_UPLOAD_BYTES, "files": MAX_FILES}
-        return JSONResponse({"strategies": self._shelf.listing(), "rival": self._shelf.rival(), "limits": limits})
+        return JSONResponse({"strategies": self._catalog.listing(), "rival": self._catalog.rival(), "limits": limits})
 
     def node(self, request: Request) -> Response:
-        strategy, about = self._shelf.find(request.query_params.get("s"))
+        strategy, about = self._catalog.find(request.query_params.get("s"))
         return JSONResponse(views.node_view(strategy, request.query_params.get("h", "")) | {"strategy": about})
 
     def advice(self, request: Request) -> Response:
         query = request.query_params
-        strategy, _ = self._shelf.find(query.get("s"))
+        strategy, _ = self._catalog.find(query.get("s"))
         return JSONResponse(views.advice_view(strategy, query.get("h", ""), query.get("hand", "")))
 
     def compare(self, request: Request) -> Response:
         query = request.query_params
-        a, about_a = self._shelf.find(query.get("a"))
-        b, about_b = self._shelf.find(query.get("b") or self._shelf.rival())
+        a, about_a = self._catalog.find(query.get("a"))
+        b, about_b = self._catalog.find(query.get("b") or self._catalog.rival())
         view = views.pair_view(a, b, query.get("h", ""))
         view["a"]["strategy"], view["b"]["strategy"] = about_a, about_b
         return JSONResponse(view)
 
     def start_session(self, request: Request) -> Response:
         query = request.query_params
-        strategy, about = self._shelf.find(query.get("s"))
+        strategy, about = self._catalog.find(query.get("s"))
         seed = whole_number(query["seed"], "the seed") if "seed" in query else None
         session = self._sessions.start(
             strategy, about, query.get("seat", "alternate"), query.get("drill", "hands"), seed

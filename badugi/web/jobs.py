@@ -9,7 +9,7 @@ from typing import Any
 from badugi.coaching.reviewing import Review, ReviewProgress, review
 from badugi.strategy import Strategy
 from badugi.web.refusals import RefusedError
-from game.errors import BadugiError
+from badugi_game.errors import BadugiError
 
 MAX_JOBS = 4
 #: New solves for one upload. They are cached, so uploading it again carries on from there.

@@ -7,7 +7,7 @@ import socket
 import uvicorn
 from starlette.types import ASGIApp
 
-from game.errors import BadugiError
+from badugi_game.errors import BadugiError
 
 HOST = "127.0.0.1"
 

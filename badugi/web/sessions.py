@@ -5,9 +5,10 @@ import threading
 from dataclasses import dataclass, field
 from typing import Any
 
+from cachetools import LRUCache
+
 from badugi.coaching.drills import DrillSession, available_drills
-from badugi.strategy import Strategy
-from badugi.web.recent import Recent
+from badugi.strategy import Strategy, core_of
 from badugi.web.refusals import RefusedError, refused_as
 from badugi.web.views import state_after, state_view
 
@@ -32,7 +33,7 @@ class Session:
             "id": self.id,
             "strategy": self._about,
             "drills": available_drills(self._strategy),
-            "state": state_view(state, self._strategy._policy.start),
+            "state": state_view(state, core_of(self._strategy).start),
         }
 
     def act(self, action: str, discard: str | None) -> dict[str, Any]:
@@ -48,16 +49,19 @@ class Session:
 
 class Sessions:
     def __init__(self) -> None:
-        self._kept: Recent[Session] = Recent(MAX_SESSIONS)
+        self._kept: LRUCache[str, Session] = LRUCache(MAX_SESSIONS)
+        self._lock = threading.Lock()
 
     def start(self, strategy: Strategy, about: dict[str, Any], seat: str, drill: str, seed: int | None) -> Session:
         session = Session(
             secrets.token_hex(8), strategy, about, DrillSession(strategy, seat=seat, drill=drill, seed=seed)
         )
-        self._kept.put(session.id, session)
+        with self._lock:
+            self._kept[session.id] = session
         return session
 
     def find(self, key: str) -> Session:
-        if session := self._kept.get(key):
-            return session
+        with self._lock:
+            if session := self._kept.get(key):
+                return session
         raise RefusedError("session", f"no such session; the latest {MAX_SESSIONS} are kept until the app stops", 404)

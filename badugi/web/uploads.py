@@ -6,8 +6,8 @@ from itertools import accumulate, count, pairwise
 from starlette.requests import ClientDisconnect, Request
 
 from badugi.web.refusals import RefusedError
-from game.histories import MAX_HISTORY_BYTES
-from game.typed_text import quoted
+from badugi_game.histories import MAX_HISTORY_BYTES
+from badugi_game.notation.typed_text import quoted
 
 MAX_UPLOAD_BYTES = MAX_HISTORY_BYTES
 MAX_FILES = 50

@@ -5,21 +5,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from badugi.strategy import Strategy
+from badugi.strategy import Strategy, core_of
 from badugi.web.refusals import RefusedError, refused_as
-from game.cards import card_names
-from game.hand_notation import parse_hand
-from game.history_notation import parse_history
-from game.public_state import PublicState
-from game.rules import STAGES
+from badugi.wording import MODEL
+from badugi_game.cards import card_names
+from badugi_game.notation.hands import parse_hand
+from badugi_game.notation.history import parse_history
+from badugi_game.public_state import PublicState
 
 _DECIMALS = 4
-_GAME = "independent-deck model"
 
 
 def state_after(strategy: Strategy, history: str) -> PublicState:
     with refused_as("history"):
-        return parse_history(history, strategy._policy.start)
+        return parse_history(history, core_of(strategy).start)
 
 
 def state_view(state: PublicState, start: PublicState) -> dict[str, Any]:
@@ -40,7 +39,7 @@ def state_view(state: PublicState, start: PublicState) -> dict[str, Any]:
         "seats": ("oop", "ip") if start.stage else ("sb", "bb") if state.rules.blind_vs_blind else ("bb", "btn"),
         "pot_bb": state.pot / big_blind,
         "to_call_bb": state.to_call / big_blind,
-        "level": state.level,
+        "level": state.n_bets,
         "cap": state.rules.cap,
         "draws": state.draws,
         "actions": state.legal_actions,
@@ -51,7 +50,7 @@ def state_view(state: PublicState, start: PublicState) -> dict[str, Any]:
 def node_view(strategy: Strategy, history: str) -> dict[str, Any]:
     """The table after `history`, a list of 1,092 for each action. Only the state, if the hand is over there."""
     state = state_after(strategy, history)
-    view: dict[str, Any] = {"state": state_view(state, strategy._policy.start)}
+    view: dict[str, Any] = {"state": state_view(state, core_of(strategy).start)}
     if state.is_over:
         return view
     table = strategy.table(state.history)
@@ -60,14 +59,14 @@ def node_view(strategy: Strategy, history: str) -> dict[str, Any]:
         "ev_bb": _rounded(table.ev_bb.T),
         "value_bb": _rounded((table.probabilities * table.ev_bb).sum(axis=1)),
         "equity": _rounded(table.equity),
-        "opponent_equity": _rounded(strategy._analyst.equity(state, 1 - state.player)),
+        "opponent_equity": _rounded(core_of(strategy).analyst.equity(state, 1 - state.player)),
         # Not rounded: a rare hand must not turn into an absent one.
         "range": table.range.tolist(),
         "opponent_range": table.opponent_range.tolist(),
         "line_frequency": table.line_frequency,
-        "read_as": strategy._policy.position(state).read_as,
+        "read_as": core_of(strategy).policy.locate(state).read_as,
         "notes": [vars(note) for note in table.notes],
-        "game": _GAME,
+        "game": MODEL,
     }
 
 
@@ -85,28 +84,27 @@ def advice_view(strategy: Strategy, history: str, text: str) -> dict[str, Any]:
 
 def pair_view(a: Strategy, b: Strategy, history: str) -> dict[str, Any]:
     """Both strategies' play after `history`, and for each value half the summed gap between their mixes."""
-    stages = [STAGES[strategy._policy.start.stage] for strategy in (a, b)]
-    if stages[0] != stages[1]:
-        raise RefusedError("pair", f"{a.name} starts at {stages[0]} and {b.name} at {stages[1]}")
-    rule_differences = a.rules.differences(b.rules)
+    rule_differences = core_of(a).root.differences(core_of(b).root)
+    if core_of(a).start.stage != core_of(b).start.stage:
+        raise RefusedError("pair", f"{a.name} and {b.name} start at different stages: {rule_differences[0]}")
     first, second = state_after(a, history), state_after(b, history)
     if (first.player, first.legal_actions) != (second.player, second.legal_actions):
         raise RefusedError("pair", f"the two face different decisions here: {', '.join(rule_differences)}")
     view = {"a": _play_view(a, first), "b": _play_view(b, second), "rule_differences": rule_differences}
     if first.is_over:
         return view
-    gaps = np.abs(a._policy.probabilities(first) - b._policy.probabilities(second))
-    return view | {"difference": _rounded(gaps.sum(axis=0) / 2), "game": _GAME}
+    gaps = np.abs(core_of(a).policy.probabilities(first) - core_of(b).policy.probabilities(second))
+    return view | {"difference": _rounded(gaps.sum(axis=0) / 2), "game": MODEL}
 
 
 def _play_view(strategy: Strategy, state: PublicState) -> dict[str, Any]:
     """The range and how it is played. A `Table` adds values, which take a second for the rule-based player."""
-    view: dict[str, Any] = {"state": state_view(state, strategy._policy.start)}
+    view: dict[str, Any] = {"state": state_view(state, core_of(strategy).start)}
     if state.is_over:
         return view
-    beliefs = strategy._analyst.beliefs(state)
+    beliefs = core_of(strategy).analyst.beliefs(state)
     return view | {
-        "probabilities": _rounded(strategy._policy.probabilities(state)),
+        "probabilities": _rounded(core_of(strategy).policy.probabilities(state)),
         "range": beliefs.ranges[state.player].tolist(),
         "is_assumed": beliefs.is_assumed(state.player),
     }

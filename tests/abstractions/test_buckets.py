@@ -3,11 +3,11 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from abstractions.buckets import Buckets
-from abstractions.clustering import make_buckets, typical_range
-from game.errors import BadugiError
-from game.rules import LAST_ROUND
-from game.values import N_VALUES, VALUE_SIZES
+from badugi_abstractions.buckets import Buckets
+from badugi_abstractions.clustering import make_buckets, typical_range
+from badugi_game.errors import BadugiError
+from badugi_game.rules import LAST_ROUND
+from badugi_game.values import N_VALUES, VALUE_SIZES
 
 SIZES = (8, 21, 100)
 
@@ -20,9 +20,9 @@ def test_each_level_has_its_size_and_refines_the_one_before():
     buckets = make_buckets(SIZES)
     for round_index in (1, 2, 3):
         assert buckets.widths[round_index].tolist() == [8, 24, 104, 1096]
-        for levels in buckets.maps[round_index].swapaxes(0, 1):
-            assert [set(level) for level in levels] == [set(range(size)) for size in (*SIZES, N_VALUES)]
-            assert all(refines(fine, coarse) for coarse, fine in pairwise(levels))
+        for details in buckets.maps[round_index].swapaxes(0, 1):
+            assert [set(detail) for detail in details] == [set(range(size)) for size in (*SIZES, N_VALUES)]
+            assert all(refines(fine, coarse) for coarse, fine in pairwise(details))
 
 
 def test_a_player_who_drew_spends_more_buckets_on_tris_than_one_who_stood_pat():
@@ -37,10 +37,10 @@ def test_classes_never_share_a_bucket():
 
 
 def test_both_players_share_a_map_in_the_last_round_only():
-    buckets, levels, counts = make_buckets(SIZES), np.array([0, 1, 2]), np.array([[0, 0], [0, 3], [1, 2]])
+    buckets, details, counts = make_buckets(SIZES), np.array([0, 1, 2]), np.array([[0, 0], [0, 3], [1, 2]])
 
     def described(round_index):
-        return [[buckets.describe_map(i)[1:] for i in ids] for ids in buckets.map_ids(round_index, levels, counts)]
+        return [[buckets.describe_map(i)[1:] for i in ids] for ids in buckets.map_ids(round_index, details, counts)]
 
     assert described(1) == [[(0, 0), (0, 0)], [(1, 0), (1, 2)], [(2, 1), (2, 2)]]
     assert described(LAST_ROUND) == [[(0, 0), (0, 0)], [(1, 1), (1, 1)], [(2, 2), (2, 2)]]

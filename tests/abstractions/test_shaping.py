@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from abstractions.abstraction import Abstraction
-from abstractions.shaping import adaptive_plan, plan_from_shapes, uniform_plan
-from game.errors import BadugiError
-from game.public_state import PublicState
-from game.rules import Rules
-from solver.training.pilot import run_pilot
-from solver.training.problem import Problem
+from badugi_abstractions.abstraction import Abstraction
+from badugi_abstractions.shaping import adaptive_plan, plan_from_shapes, uniform_plan
+from badugi_game.errors import BadugiError
+from badugi_game.public_state import PublicState
+from badugi_game.rules import Rules
+from badugi_solver.training.pilot import run_pilot
+from badugi_solver.training.problem import Problem
 
 SPOT = PublicState.start(Rules(cap=2), 2, 800)
 

@@ -5,11 +5,11 @@ from functools import reduce
 import numpy as np
 import pytest
 
-from abstractions.banded import Banded, aligned_zeros
-from abstractions.clustering import make_buckets, typical_range
-from abstractions.draws import draw_model
-from abstractions.transitions import factorings
-from game.values import N_VALUES
+from badugi_abstractions.clustering import make_buckets, typical_range
+from badugi_abstractions.independent_deck import draw_model
+from badugi_abstractions.transitions import factorings
+from badugi_game.values import N_VALUES
+from badugi_solver.simd.banded import Banded, aligned_zeros
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (8, 8), (13, 5), (41, 67)])
@@ -34,7 +34,7 @@ def test_every_factoring_moves_a_typical_range_as_the_model_does(count):
     before = buckets.map_ids(1, np.array([1]), np.array([[1, 1]]))[0, 0]
     after = buckets.map_ids(2, np.array([2]), np.array([[count, count]]))[0, 0]
     drawn = draw_model(1, count).forward(held) if count else held
-    for factors in factorings(buckets, (before, count, after)):
+    for factors in factorings(buckets, (before, 4, count, after)):
         matrix = reduce(lambda done, factor: factor @ done, factors)
         np.testing.assert_allclose(matrix.sum(axis=0), np.arange(24) < 21)
         moved = matrix @ np.bincount(buckets.flat[before, :N_VALUES], held, 24)

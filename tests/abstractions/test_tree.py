@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from abstractions.abstraction import Abstraction
-from abstractions.betting import betting_rounds
-from abstractions.buckets import Buckets
-from abstractions.shaping import adaptive_plan, uniform_plan
-from abstractions.tree import Layout, children_of
-from game.errors import BadugiError
-from game.public_state import PublicState
-from game.rules import LAST_ROUND, Rules
-from solver.strategy.policy import Position, decision_at, locate
+from badugi_abstractions.abstraction import Abstraction
+from badugi_abstractions.betting import betting_rounds
+from badugi_abstractions.buckets import Buckets
+from badugi_abstractions.shaping import adaptive_plan, uniform_plan
+from badugi_abstractions.tree import Layout, children_of
+from badugi_game.errors import BadugiError
+from badugi_game.public_state import PublicState
+from badugi_game.rules import LAST_ROUND, Rules
+from badugi_solver.strategy.policy import Location, decision_at, locate
 
 
 def test_the_default_rounds_have_the_counts_in_the_rules():
@@ -42,7 +42,7 @@ def test_a_shrinking_menu_gives_the_counts_of_an_independent_program():
             counts = children_of(menus)[1]
         return np.concatenate([*parts, np.zeros(len(counts))]).astype(np.uint8)
 
-    assert blocks_by_round(layout, enumerate(map(shape, layout.subgame_roots[1]))) == [0, 144, 9_900, 527_076]
+    assert blocks_by_round(layout, enumerate(map(shape, layout.exits[1]))) == [0, 144, 9_900, 527_076]
 
 
 @pytest.mark.parametrize(("stage", "cap", "cells"), [(3, 1, 400_000), (4, 2, 400_000), (5, 3, 1), (6, 5, 1)])
@@ -54,7 +54,7 @@ def test_every_history_has_cells_of_its_own_and_none_is_left_over(stage, cap, ce
 
     def walk(state):
         position = locate(layout, trees.get, state)
-        decision = decision_at(layout, trees[position.subgame], position)
+        decision = decision_at(trees[position.subgame], position)
         assert decision.buckets.max() < decision.width
         uses[position.subgame][decision.offset :][: decision.n_actions * decision.width] += 1
         for after in map(state.play, state.legal_actions[: decision.n_actions]):
@@ -81,11 +81,11 @@ def test_offsets_go_beyond_32_bits():
     tree = plan.layout.subgame(0, plan.shapes[0])
     assert tree.n_cells == plan.cells[0] > 2**32
     assert (np.diff(np.concatenate([tree.blocks["offset"], tree.lines["offset"], [tree.n_cells]])) > 0).all()
-    last_node = len(plan.layout.betting.nodes) - 1
-    last_bet = decision_at(plan.layout, tree, Position(0, len(tree.blocks) - 1, last_node, None, ()))
+    last_node = len(plan.layout.trunk.betting.nodes) - 1
+    last_bet = decision_at(tree, Location(0, len(tree.blocks) - 1, last_node, None, ()))
     assert last_bet.offset + last_bet.n_actions * last_bet.width == tree.lines["offset"][0] > 2**32
     last_drawing = int(np.flatnonzero(tree.blocks["round"] < LAST_ROUND)[-1])
-    last_draw = decision_at(plan.layout, tree, Position(0, last_drawing, -1 - 17, 4, ()))
+    last_draw = decision_at(tree, Location(0, last_drawing, -1 - 17, 4, ()))
     assert last_draw.offset + last_draw.n_actions * last_draw.width == tree.n_cells
 
 
@@ -99,7 +99,7 @@ def test_offsets_go_beyond_32_bits():
         lambda s: [s[0], 0, *s[2:]],
         lambda s: [s[0], 6, *s[2:]],
     ],
-    ids=["short", "empty", "long", "level", "no counts", "six counts"],
+    ids=["short", "empty", "long", "detail", "no counts", "six counts"],
 )
 def test_a_bad_shape_is_refused(edit):
     plan = uniform_plan(PublicState.start(Rules(cap=2), 3, 1000), Abstraction.uniform(8, 1))

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 import badugi
-from game.public_state import DRAWS
-from game.rules import STAGES
-from game.values import BEST_VALUE
+from badugi.strategy import core_of
+from badugi_game.public_state import DRAWS
+from badugi_game.rules import STAGES
+from badugi_game.values import BEST_VALUE
+from badugi_solver.strategy.policy import decision_at
 
 OTHER_RULES = {"cap": 3, "blinds": (10, 30), "bets": (30, 90), "ante": 5, "blind_vs_blind": True}
 
@@ -16,7 +18,7 @@ def random_decisions(strategy, n_hands, seed):
     """Decisions of random hands: half of the actions are the strategy's own, and the rest any but a fold."""
     rng = random.Random(seed)
     for _ in range(n_hands):
-        state, wildness = strategy._policy.start, rng.choice([0.15, 0.5, 1])
+        state, wildness = core_of(strategy).start, rng.choice([0.15, 0.5, 1])
         while not state.is_over:
             yield state
             shares = strategy.table(state.history).frequencies
@@ -40,7 +42,10 @@ def check_answers(strategy, state):
     absent = np.flatnonzero(table.absent[1:]) + 1
     assert (chances[absent].max(axis=1) == 1).all()
     assert ((chances * values).sum(axis=1) >= values.max(axis=1) - 1e-4)[absent].all()
-    assert table.absent.all() or strategy._policy.is_stored(state)
+    policy = core_of(strategy).policy
+    location = policy.locate(state)
+    rows = decision_at(policy.table_at(location).tree, location)
+    assert table.absent.all() or policy.table_at(location).cells[rows.offset :][: rows.n_actions * rows.width].any()
     codes = {note.code for note in table.notes}
     assert table.line_frequency > 0 or codes & {"off_menu", "own_line", "opponent_line"}
     if len(absent):
@@ -63,8 +68,8 @@ def test_a_line_that_is_never_taken_gets_natural_advice():
     tiny = badugi.Abstraction.uniform(32, 2)
     locks = ["oop never bets in round 3"]
     spot = badugi.spot("any", "any", pot="6bb", start="bet3", cap=2, locks=locks, abstraction=tiny, iterations=60)
-    assert "opponent_line" in check_answers(spot, spot._decision("b"))
-    assert "own_line" in check_answers(spot, spot._decision("bc"))
+    assert "opponent_line" in check_answers(spot, core_of(spot).decision("b"))
+    assert "own_line" in check_answers(spot, core_of(spot).decision("bc"))
     assert spot.query("A23x", "bc").probabilities["draw1"] == 1
     assert spot.query("765A", "bc").probabilities["draw0"] == 1
     assert spot.query("765A", "bc/01/kb").probabilities["fold"] == 0

@@ -9,7 +9,6 @@ import time
 import numpy as np
 import pytest
 
-from abstractions.abstraction import Abstraction
 from badugi.advice import VALUE_NAMES
 from badugi.coaching.drills import DrillSession
 from badugi.coaching.review_results import ReviewProgress
@@ -17,6 +16,7 @@ from badugi.coaching.reviewing import review
 from badugi.web import jobs
 from badugi.web.app import create_app
 from badugi.web.server import address_of, listen, make_server
+from badugi_abstractions.abstraction import Abstraction
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

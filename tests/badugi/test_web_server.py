@@ -14,14 +14,13 @@ from click.testing import CliRunner
 from starlette.testclient import TestClient
 
 import badugi
-from abstractions.abstraction import Abstraction
 from badugi.cli import main
 from badugi.coaching.review_results import ReviewProgress
 from badugi.web import app, jobs, sessions, uploads
-from badugi.web.recent import Recent
-from game.deal import Deal
-from game.histories import SkipCode, phh_text, phhs_text
-from game.public_state import PublicState
+from badugi_abstractions.abstraction import Abstraction
+from badugi_game.deal import Deal
+from badugi_game.histories import SkipCode, phh_text, phhs_text
+from badugi_game.public_state import PublicState
 
 ORIGIN = "http://127.0.0.1:8432"
 STATIC = Path(app.__file__).with_name("static")
@@ -214,15 +213,6 @@ def test_a_session_plays_a_hand_and_shows_no_card_of_the_opponent_until_it_ends(
 def test_old_sessions_are_dropped(client):
     ids = [client.post("/api/sessions?seat=ip").json()["id"] for _ in range(sessions.MAX_SESSIONS + 1)]
     assert [client.get(f"/api/sessions/{key}").status_code for key in ids[:2]] == [404, 200]
-
-
-def test_the_store_keeps_what_was_used_last():
-    store = Recent(2)
-    store.put("a", 1)
-    store.put("b", 2)
-    store.get("a")
-    store.put("c", 3)
-    assert [store.get(key) for key in "abc"] == [1, None, 3]
 
 
 def test_a_review_is_paged_costliest_first_and_opens_in_the_explorer(client, small):

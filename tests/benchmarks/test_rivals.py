@@ -4,14 +4,13 @@ import math
 
 import pytest
 
-from abstractions.efg import explicit_game
+from badugi.study.efg_text import explicit_game
+from badugi_game.rules import Rules
+from badugi_solver.real_deck.match import play_match
+from badugi_solver.strategy.policy import CERTAIN
 from benchmarks import mccfr
 from benchmarks.libraries import liteefg_text, spot_with
-from benchmarks.tools import Skipped
-from game.rules import Rules
-from solver.evaluation.exploitability import exploitability
-from solver.real_deck.match import play_match
-from solver.strategy.policy import CERTAIN
+from benchmarks.tools import Skipped, exploitability_mbb
 
 
 def test_monte_carlo_cfr_learns():
@@ -21,7 +20,7 @@ def test_monte_carlo_cfr_learns():
         pytest.skip(str(reason))
     recipe = mccfr.Recipe((32, 16, 16, 8), (1, 1, 1), 20)
     early, late = (mccfr.train(Rules(cap=1), recipe, math.inf, 1, deals).policy for deals in (500, 50_000))
-    assert exploitability(late, max_draws=(1, 1)).mbb < exploitability(early, max_draws=(1, 1)).mbb / 3
+    assert exploitability_mbb(late, max_draws=(1, 1)) < exploitability_mbb(early, max_draws=(1, 1)) / 3
     estimate = play_match(late, early, 50_000, seed=0).estimate
     assert estimate.mbb > estimate.ci95
     assert (late.probabilities(late.start).sum(axis=0) * CERTAIN).round().tolist() == [CERTAIN] * 1092
@@ -32,7 +31,7 @@ def test_liteefg_reads_the_game_that_openspiel_does(tmp_path):
     from LiteEFG.baselines import DCFR
 
     problem = spot_with(1)
-    text = explicit_game(problem.start, problem.ranges, (1, 1)).text
+    text = explicit_game(problem, (1, 1)).text
     (tmp_path / "spot.game").write_text(liteefg_text(text))
     environment, graph = liteefg.FileEnv(str(tmp_path / "spot.game"), traverse_type="Enumerate"), DCFR.graph()
     environment.set_graph(graph)

@@ -4,11 +4,11 @@ from dataclasses import replace
 import pokerkit
 import pytest
 
-from game.cards import card_from_name, card_names
-from game.deal import Deal
-from game.errors import BadugiError
-from game.public_state import PublicState
-from game.rules import IP, OOP, Rules
+from badugi_game.cards import card_from_name, card_names
+from badugi_game.deal import Deal
+from badugi_game.errors import BadugiError
+from badugi_game.public_state import PublicState
+from badugi_game.rules import IP, OOP, Rules
 
 START = PublicState.start(Rules())
 CHECKED_DOWN = ["call", "check"] + ["draw0", "draw0", "check", "check"] * 3
@@ -97,7 +97,7 @@ def test_random_hands_agree_with_pokerkit(rules):
             any_cards = deal.state.is_draw and rng.random() < 0.3
             deal.play(action, rng.sample(deal.hands[deal.player], int(action[-1])) if any_cards else None)
             follow_in_pokerkit(state, deal)
-            highest_level = max(highest_level, deal.state.level)
+            highest_level = max(highest_level, deal.state.n_bets)
         assert deal.showdown_order == tuple(state.showdown_indices)
         for seat in deal.showdown_order:
             assert sorted(card_names(deal.hands[seat])) == sorted(map(repr, state.hole_cards[seat]))

@@ -3,12 +3,12 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-import game.equity
-from game.equity import drawing_rule, equity
-from game.errors import BadugiError
-from game.hand_notation import parse_cards, parse_hand
-from game.ranges import parse_range
-from game.values import counting_cards, discards, value_of
+import badugi_game.equity
+from badugi_game.equity import drawing_rule, equity
+from badugi_game.errors import BadugiError
+from badugi_game.notation.hands import parse_cards, parse_hand
+from badugi_game.notation.ranges import parse_range
+from badugi_game.values import counting_cards, discards, value_of
 
 SMALL_DECK = [0, 1, 3, 4, 6, 9, 10, 11, 14, 15, 16, 21, 27, 30]
 OUTSIDE = sorted(set(range(52)) - set(SMALL_DECK))
@@ -68,7 +68,7 @@ def test_draws_against_brute_force(a, b, draws):
 
 
 def test_the_hand_table_throws_the_same_cards_as_a_query():
-    for best_first in game.equity._hand_table().best_first[::101].tolist():
+    for best_first in badugi_game.equity._hand_table().best_first[::101].tolist():
         assert discards(best_first, 4) == tuple(reversed(best_first))
 
 
@@ -77,7 +77,7 @@ def test_sampling_is_seeded_and_its_intervals_cover_the_exact_answer(monkeypatch
         return equity("5 tri+, A2xx:0.3", "Ad2c3s4s", draws=1, dead=OUTSIDE, seed=seed, samples=2000)
 
     truth = run(0)
-    monkeypatch.setattr(game.equity, "MAX_ENUMERATED", 0)
+    monkeypatch.setattr(badugi_game.equity, "MAX_ENUMERATED", 0)
     results = [run(seed) for seed in range(100)]
     assert truth.exact and not results[0].exact and results[0].trials == 2000 and results[0] == run(0)
     assert 88 <= sum(abs(result.shares[0] - truth.shares[0]) <= result.ci95 for result in results) < 100

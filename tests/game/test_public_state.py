@@ -1,8 +1,8 @@
 import pytest
 
-from game.errors import BadugiError
-from game.public_state import PublicState
-from game.rules import IP, OOP, Rules
+from badugi_game.errors import BadugiError
+from badugi_game.public_state import PublicState
+from badugi_game.rules import IP, OOP, Rules
 
 START = PublicState.start(Rules())
 

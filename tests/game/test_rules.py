@@ -1,7 +1,7 @@
 import pytest
 
-from game.errors import BadugiError
-from game.rules import IP, OOP, Rules
+from badugi_game.errors import BadugiError
+from badugi_game.rules import IP, OOP, Rules
 
 
 def test_default_stakes():

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from pokerkit import BadugiHand, Card
 
-from game.cards import N_CARDS, card_from_name, card_name, card_names
-from game.values import (
+from badugi_game.cards import N_CARDS, card_from_name, card_name, card_names
+from badugi_game.values import (
     N_HANDS,
     N_VALUES,
     VALUE_SIZES,

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from game.errors import BadugiError
-from solver.files import atomic_write, check_writable, sole_writer, write_file
+from badugi_game.errors import BadugiError
+from badugi_solver.files import atomic_write, check_writable, sole_writer, write_file
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 import badugi
-from game.values import N_VALUES, VALUE_SIZES
-from solver import resolving
-from solver.evaluation.walk import View, Walk
-from solver.training import memory
+from badugi.strategy import core_of
+from badugi_game.values import N_VALUES, VALUE_SIZES
+from badugi_solver import resolving
+from badugi_solver.evaluation.walk import View, Walk
+from badugi_solver.training import memory
 
 LAST_ROUND = "rc/21/kbc/11/kbc/10"
 LAST_DRAW = "rc/21/kbc/11/kbc"
@@ -13,10 +14,10 @@ LAST_DRAW = "rc/21/kbc/11/kbc"
 
 def gains(strategy, resolved, seat):
     """What each hand of `seat`'s opponent wins beyond its best against the table, by the plain NumPy best response."""
-    view, held = View(1 - seat, best_from=0), strategy._analyst.beliefs(resolved.root).ranges[seat]
-    old, new = strategy._policy, resolved.analyst.policy
-    before = Walk(view, old, old).values(resolved.root, np.zeros(N_VALUES), held)
-    return Walk(view, new, new).values(new.start, np.zeros(N_VALUES), held) - before
+    view, held = View(1 - seat, best_from=0), core_of(strategy).analyst.beliefs(resolved.root).ranges[seat]
+    old, new = core_of(strategy).policy, resolved.analyst.policy
+    before = Walk(view, old, old).evs(resolved.root, np.zeros(N_VALUES), held)
+    return Walk(view, new, new).evs(new.start, np.zeros(N_VALUES), held) - before
 
 
 @pytest.mark.parametrize(
@@ -29,23 +30,23 @@ def gains(strategy, resolved, seat):
     ],
 )
 def test_no_hand_of_the_opponent_gains(small, history, iterations, error, seat):
-    resolved = resolving.resolve(small._analyst, small._decision(history), seat, iterations=iterations)
+    resolved = resolving.resolve(core_of(small).analyst, core_of(small).decision(history), seat, iterations=iterations)
     gained = gains(small, resolved, seat)
     assert gained.max() < error
     assert resolved.error_bb == pytest.approx(max(gained.max(), 0), abs=1e-4)
-    assert small._analyst.beliefs(resolved.root).ranges[1 - seat] @ gained < error / 5
+    assert core_of(small).analyst.beliefs(resolved.root).ranges[1 - seat] @ gained < error / 5
 
 
 def test_without_the_gadget_some_hand_does_gain(small, monkeypatch):
-    root = small._decision(LAST_DRAW)
+    root = core_of(small).decision(LAST_DRAW)
     monkeypatch.setattr(resolving, "Gadget", lambda seat, values: None)
     monkeypatch.setattr(resolving, "_GADGET_SPREAD", 0)
-    assert gains(small, resolving.resolve(small._analyst, root, 0, iterations=300), 0).max() > 0.03
+    assert gains(small, resolving.resolve(core_of(small).analyst, root, 0, iterations=300), 0).max() > 0.03
 
 
 def test_a_poor_table_is_improved(rough):
-    resolved = resolving.resolve(rough._analyst, rough._decision(LAST_ROUND), 0)
-    assert rough._analyst.beliefs(resolved.root).ranges[1] @ gains(rough, resolved, 0) < -0.005
+    resolved = resolving.resolve(core_of(rough).analyst, core_of(rough).decision(LAST_ROUND), 0)
+    assert core_of(rough).analyst.beliefs(resolved.root).ranges[1] @ gains(rough, resolved, 0) < -0.005
 
 
 def test_the_answer_is_told_in_the_terms_of_the_whole_hand(small, small_path):

@@ -7,12 +7,12 @@ import platform
 
 import pytest
 
-from abstractions.abstraction import Abstraction
-from game.public_state import PublicState
-from game.rules import Rules
-from solver.training.problem import Problem
-from solver.training.settings import Settings
-from solver.training.solve import solve
+from badugi_abstractions.abstraction import Abstraction
+from badugi_game.public_state import PublicState
+from badugi_game.rules import Rules
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import Settings
+from badugi_solver.training.solve import solve
 
 #: In mbb/hand: the best response from each seat, then the big blind's value in self-play.
 SIGNATURE = (70.06, 152.04, -40.66)

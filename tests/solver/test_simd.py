@@ -7,13 +7,13 @@ from importlib.util import find_spec
 
 import pytest
 
-from game.errors import BadugiError
-from solver.simd import load_kernel, simd_path
+from badugi_game.errors import BadugiError
+from badugi_solver.simd import load_kernel, simd_path
 
 
 def test_the_portable_path_can_be_forced(monkeypatch):
     monkeypatch.setenv("BADUGI_SIMD", "portable")
-    assert load_kernel("solver.training._cfr").__name__ == "solver.training._cfr"
+    assert load_kernel("badugi_solver.training._cfr").__name__ == "badugi_solver.training._cfr"
     monkeypatch.setenv("BADUGI_SIMD", "sse9")
     with pytest.raises(BadugiError, match="auto or portable"):
         simd_path()
@@ -36,7 +36,7 @@ def disassembly(module):
 
 @pytest.mark.parametrize(
     ("module", "hot_functions"),
-    [("solver.training._cfr", ["bet", "draw"]), ("solver.evaluation._values", ["play_bets", "choose_draw"])],
+    [("badugi_solver.training._cfr", ["bet", "draw"]), ("badugi_solver.evaluation._evs", ["play_bets", "own_draw"])],
 )
 def test_the_hot_functions_use_packed_arithmetic(module, hot_functions):
     functions = disassembly(module)
@@ -49,7 +49,9 @@ def test_the_hot_functions_use_packed_arithmetic(module, hot_functions):
     )
 
 
-@pytest.mark.parametrize("module", ["solver.training._cfr", "solver.training._rounding", "solver.evaluation._values"])
+@pytest.mark.parametrize(
+    "module", ["badugi_solver.training._cfr", "badugi_solver.training._rounding", "badugi_solver.evaluation._evs"]
+)
 def test_the_portable_build_uses_no_avx(module):
     if not shutil.which("objdump") or not find_spec(f"{module}_avx2"):
         pytest.skip("needs objdump and an x86-64 build")

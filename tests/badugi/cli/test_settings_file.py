@@ -1,11 +1,10 @@
 import click
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from badugi.cli.settings_file import read_settings
 from badugi.cli.spot import command
-from game.errors import BadugiError
+from badugi_game.errors import BadugiError
 
 OPTIONS = [option for option in command.params if isinstance(option, click.Option)]
 LINES = [

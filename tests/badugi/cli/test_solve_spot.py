@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 import badugi
 from badugi.cli import main
+from badugi.strategy import core_of
 
 TINY = ["--buckets", "8", "--max-draws", "1", "--threads", "1"]
 SPOT = ["spot", "--oop", "bb:call", "--ip", "badugi, 7 tri+", "--pot", "6bb", "--from", "draw3", "--cap", "2", *TINY]
@@ -32,7 +33,7 @@ def answer(*args):
 
 
 def tables(path):
-    container = badugi.load(path)._stored.container
+    container = core_of(badugi.load(path)).stored.container
     return {name: container.data[at : at + size] for name, (at, size, _) in container.entries.items()}
 
 

@@ -4,17 +4,17 @@ import random
 import numpy as np
 import pytest
 
-from abstractions.abstraction import Abstraction
 from badugi.coaching.drills import DrillSession, available_drills
 from badugi.strategy import Strategy
-from game.cards import card_names
-from game.errors import BadugiError
-from game.public_state import PublicState
-from game.ranges import parse_range
-from game.rules import STAGES, Rules
-from solver.training.problem import Problem
-from solver.training.settings import Settings
-from solver.training.solve import solve
+from badugi_abstractions.abstraction import Abstraction
+from badugi_game.cards import card_names
+from badugi_game.errors import BadugiError
+from badugi_game.notation.ranges import parse_range
+from badugi_game.public_state import PublicState
+from badugi_game.rules import STAGES, Rules
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import Settings
+from badugi_solver.training.solve import solve
 
 
 def spot(stage, oop, ip):

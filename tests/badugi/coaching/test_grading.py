@@ -3,14 +3,15 @@ import json
 import numpy as np
 import pytest
 
-from badugi.coaching.grading import IN_THE_MIX, Score, grade, standard_start
-from game.cards import card_names
-from game.deal import Decision
-from game.errors import BadugiError
-from game.hand_notation import parse_cards, parse_hand
-from game.history_notation import parse_history
-from game.public_state import PublicState
-from game.rules import Rules
+from badugi.coaching.grading import IN_THE_MIX, Score, grade
+from badugi_game.cards import card_names
+from badugi_game.deal import Decision
+from badugi_game.errors import BadugiError
+from badugi_game.notation.hands import parse_cards, parse_hand
+from badugi_game.notation.history import parse_history
+from badugi_game.public_state import PublicState
+from badugi_game.root import standard_start
+from badugi_game.rules import Rules
 
 CAP_TWO = Rules(cap=2)
 

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 import badugi
 from badugi.cli import main
 from badugi.coaching import reviewing
-from game.errors import BadugiError
+from badugi_game.errors import BadugiError
 
 TINY = {"abstraction": badugi.Abstraction.uniform(4, 1), "iterations": 2, "threads": 1}
 

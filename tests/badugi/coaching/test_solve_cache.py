@@ -8,12 +8,13 @@ import pytest
 
 from badugi.coaching import solve_cache
 from badugi.coaching.solve_cache import SolveCache, solve_key
-from game.errors import BadugiError
-from game.public_state import PublicState
-from game.ranges import parse_range
-from game.rules import Rules
-from solver.training.problem import Problem
-from solver.training.settings import Settings
+from badugi.strategy import core_of
+from badugi_game.errors import BadugiError
+from badugi_game.notation.ranges import parse_range
+from badugi_game.public_state import PublicState
+from badugi_game.rules import Rules
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import Settings
 
 A, B, C = "a" * 32, "b" * 32, "c" * 32
 HOLD = """
@@ -47,28 +48,28 @@ def test_the_folder_comes_from_the_caller_then_the_environment(monkeypatch, tmp_
 def test_a_damaged_entry_is_missing_until_it_is_stored_again(rough, tmp_path):
     cache = SolveCache(tmp_path / "new")
     assert cache.get(A) is None
-    cache.put(A, rough._stored)
+    cache.put(A, core_of(rough).stored)
     data = cache.path_of(A).read_bytes()
     for damaged in (b"", data[:-1], data[:500] + bytes([data[500] ^ 1]) + data[501:]):
         cache.path_of(A).write_bytes(damaged)
         assert cache.get(A) is None
-    cache.put(A, rough._stored)
+    cache.put(A, core_of(rough).stored)
     assert cache.get(A).record == rough.record
 
 
 def test_the_least_recently_used_goes_and_other_files_stay(rough, tmp_path):
-    size = len(rough._stored.container.data)
+    size = len(core_of(rough).stored.container.data)
     cache = SolveCache(tmp_path, 2 * size)
-    cache.put(A, rough._stored)
-    cache.put(B, rough._stored)
+    cache.put(A, core_of(rough).stored)
+    cache.put(B, core_of(rough).stored)
     for age, name in enumerate(["mine.badugi", f"{B}.badugi.0123abcd.tmp", f"{A}.badugi", f"{B}.badugi"]):
         (tmp_path / name).touch()
         os.utime(tmp_path / name, (1e9 + age, 1e9 + age))
     assert cache.get(A)
-    cache.put(C, rough._stored)
+    cache.put(C, core_of(rough).stored)
     assert sorted(path.name for path in tmp_path.iterdir()) == [f"{A}.badugi", f"{C}.badugi", "mine.badugi"]
     with pytest.raises(BadugiError, match="does not fit"):
-        SolveCache(tmp_path, size - 1).put(B, rough._stored)
+        SolveCache(tmp_path, size - 1).put(B, core_of(rough).stored)
 
 
 def test_a_second_process_waits_until_the_first_dies(tmp_path):

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import badugi
-from game.histories import RecordedHand, read_histories
-from game.histories.phh import CAP_FIELD
-from game.ranges import parse_range
+from badugi_game.histories import RecordedHand, read_histories
+from badugi_game.histories.phh import CAP_FIELD
+from badugi_game.notation.ranges import parse_range
 
 CAP_ONE = badugi.Rules(cap=1)
 

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 import badugi
-from abstractions.usual_play import kind_of_draw, usual_actions
 from badugi.evaluation.opponents import OPPONENTS
-from game.public_state import PublicState
-from solver.evaluation.tabulated import count_decisions
+from badugi.strategy import core_of
+from badugi_abstractions.usual_play import kind_of_draw, usual_actions
+from badugi_game.public_state import PublicState
+from badugi_solver.evaluation.tabulated import count_decisions
 
 CAP_ONE = badugi.Rules(cap=1)
 
@@ -22,14 +23,16 @@ def random_decisions(start, n_hands, max_draw=4):
 
 
 def test_rule_based_is_the_usual_advice_after_any_history():
-    policy = badugi.opponent("rule-based", rules=badugi.Rules(cap=4))._policy
+    policy = core_of(badugi.opponent("rule-based", rules=badugi.Rules(cap=4))).policy
     for state in random_decisions(policy.start, 60):
         usual = usual_actions(state, kind_of_draw(state.last_draw(1 - state.player)))
         assert (policy.probabilities(state)[usual, np.arange(1092)] == 1).all()
 
 
 def test_the_simple_opponents_do_what_their_names_say():
-    random, caller, raiser = (badugi.opponent(name)._policy for name in ("random", "always-call", "always-raise"))
+    random, caller, raiser = (
+        core_of(badugi.opponent(name)).policy for name in ("random", "always-call", "always-raise")
+    )
     for state in random_decisions(random.start, 20):
         legal = state.legal_actions
         assert np.abs(random.probabilities(state) - 1 / len(legal)).max() < 1 / 255
@@ -59,7 +62,7 @@ def test_the_solved_strategy_beats_every_opponent_on_a_real_deck(small, name):
     ],
 )
 def test_a_function_may_answer_in_any_form(answer):
-    policy = badugi.from_function(answer, rules=CAP_ONE, max_draw=1)._policy
+    policy = core_of(badugi.from_function(answer, rules=CAP_ONE, max_draw=1)).policy
     assert policy.probabilities(policy.start)[:, [714, 715]].tolist() == [[0, 1], [1, 0]]
 
 
@@ -71,7 +74,7 @@ def test_a_function_sees_the_round_and_the_latest_draws():
         first = share(s.bets, s.own_draw, s.opponent_draw)
         return {s.actions[0]: first, s.actions[1]: 1 - first}
 
-    policy = badugi.from_function(function, rules=CAP_ONE)._policy
+    policy = core_of(badugi.from_function(function, rules=CAP_ONE)).policy
     for state in random_decisions(policy.start, 40):
         bets = state.stages[-2 if state.is_draw else -1]
         expected = share(bets, state.last_draw(state.player), state.last_draw(1 - state.player))
@@ -88,7 +91,7 @@ def test_a_function_of_the_whole_history_in_a_small_game():
         asked.append(s.history)
         return {s.actions[0]: share(s.history, s.pot_bb), s.actions[1]: 1 - share(s.history, s.pot_bb)}
 
-    policy = badugi.from_function(function, rules=CAP_ONE, whole_history=True, max_draw=1)._policy
+    policy = core_of(badugi.from_function(function, rules=CAP_ONE, whole_history=True, max_draw=1)).policy
     # The big blind's check after a limp is forced, so it is not asked.
     assert len(asked) == len(set(asked)) == count_decisions(PublicState.start(CAP_ONE), 1) - 1
     for state in random_decisions(policy.start, 40, max_draw=1):

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import badugi
-from game.locks import parse_lock
-from solver.evaluation.walk import advance
+from badugi.strategy import core_of
+from badugi_abstractions.independent_deck import INDEPENDENT_DECK
+from badugi_game.notation.locks import parse_lock
 
 QUIET = {"progress": False, "threads": 1}
 EXACT = {"abstraction": badugi.Abstraction.lossless(), **QUIET}
@@ -28,7 +29,7 @@ def solve_spot(locks=(), **changes):
 
 def breaches(strategy, texts):
     """For each lock, how often it is broken and how often it applies, over every line that its player can reach."""
-    policy = strategy._policy
+    policy = core_of(strategy).policy
     locks = [parse_lock(text, policy.start) for text in texts]
     totals = np.zeros((len(locks), 2))
 
@@ -42,7 +43,7 @@ def breaches(strategy, texts):
                 total += bound[[state.legal_actions.index(action) for action in forbidden]].sum(), bound.sum()
         for index, action in enumerate(state.legal_actions[: policy.n_choices(state)]):
             after = reach.copy()
-            after[state.player] = advance(state, index, taken[index])
+            after[state.player] = INDEPENDENT_DECK.advance(state, index, taken[index])
             visit(state.play(action), after)
 
     visit(policy.start, policy.ranges)
@@ -100,7 +101,7 @@ def test_the_wrong_strategies_are_refused():
     for pair, message in [
         ((plain, locked), "not solved with locks"),
         ((locked, locked), "itself solved with locks"),
-        ((locked, other), "another starting round or pot; other ranges"),
+        ((locked, other), "a pot of 5 bb against 4 bb; the out-of-position player's range"),
         ((locked, "shipped"), "two strategies"),
     ]:
         with pytest.raises(badugi.BadugiError, match=message):

@@ -3,7 +3,7 @@ import pytest
 
 import badugi
 from badugi.solving.solves import make_rules, prepare_solve, prepare_spot
-from game.ranges import parse_range
+from badugi_game.notation.ranges import parse_range
 
 QUIET = {"progress": False, "threads": 1}
 

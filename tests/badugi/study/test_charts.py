@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import badugi
-from badugi.study.charts import snow_frequency
-from game.ranges import parse_range
-from game.values import VALUE_SIZES
+from badugi_game.notation.ranges import parse_range
+from badugi_game.values import VALUE_SIZES
+from benchmarks import shipped
 
 TINY = {"abstraction": badugi.Abstraction.uniform(16, 1), "iterations": 30, "progress": False, "pot": "6bb"}
 
@@ -52,8 +52,8 @@ def test_lines_count_as_often_as_they_arise():
     spot = badugi.spot("badugi, tri", "badugi, tri", start="bet3", cap=1, **TINY)
     tables = [spot.table(line) for line in ("kk", "bc", "kbc")]
     snows = sum(t.line_frequency * (t.range * (VALUE_SIZES < 4)) @ t.probabilities[:, 0] for t in tables)
-    found = snow_frequency(spot, min_frequency=1e-9)
-    assert found.per_hand["oop"] == pytest.approx(snows)
+    begun, _ = shipped.snows(spot, min_frequency=1e-9)
+    assert begun[0] == pytest.approx(snows)
     assert snows > 0.001
     tables = [spot.table(f"{line}/11") for line in ("kk", "bc", "kbc")]
     bets = np.average([t.frequencies["bet"] for t in tables], weights=[t.line_frequency for t in tables])

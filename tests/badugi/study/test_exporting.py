@@ -8,7 +8,7 @@ import pytest
 
 import badugi
 from badugi.study.exporting import COLUMNS
-from game.hand_notation import parse_hand
+from badugi_game.notation.hands import parse_hand
 
 
 def rows_of(text):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import badugi
-from badugi.study.ranges import GROUP_NAMES
-from game.ranges import parse_range
+from badugi.study.parts import GROUP_NAMES
+from badugi_game.notation.ranges import parse_range
 
 
 def test_the_groups_read_as_ranges_and_cover_every_value_once():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from game.histories import read_histories, two_player_pot
+from badugi_game.histories import read_histories, two_player_pot
 
 STARS = """\
 PokerStars Hand #1001:  Badugi Limit ($1/$2 USD) - 2024/01/02 3:04:05 ET

@@ -4,11 +4,11 @@ from dataclasses import replace
 import pokerkit
 import pytest
 
-from game.deal import Deal
-from game.errors import BadugiError
-from game.histories import phh_text, phhs_text, read_histories, two_player_pot
-from game.public_state import PublicState
-from game.rules import IP, OOP, Rules
+from badugi_game.deal import Deal
+from badugi_game.errors import BadugiError
+from badugi_game.histories import phh_text, phhs_text, read_histories, two_player_pot
+from badugi_game.public_state import PublicState
+from badugi_game.rules import IP, OOP, Rules
 
 NAMES = ("Player A", "Player B")
 RULES = [
@@ -51,7 +51,7 @@ def history_type(cap):
 @pytest.mark.parametrize("rules", RULES)
 def test_pokerkit_replays_to_the_same_payoffs(rules):
     deals = list(random_deals(rules, 25))
-    assert any(turn.state.stage > 0 and turn.state.level == rules.cap for deal in deals for turn in deal.record)
+    assert any(turn.state.stage > 0 and turn.state.n_bets == rules.cap for deal in deals for turn in deal.record)
     for deal, history in zip(deals, history_type(rules.cap).loads_all(file_of(deals)), strict=True):
         assert history.user_defined_fields == {"_cap": rules.cap}
         *_, state = history

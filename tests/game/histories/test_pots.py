@@ -1,6 +1,6 @@
 import pytest
 
-from game.rules import IP, OOP, Rules
+from badugi_game.rules import IP, OOP, Rules
 
 RAISE_AND_CALL = "Early: folds\nVillain: raises $1 to $2\nSmall: folds\nHero: calls $1\n"
 BLINDS = "Small: posts small blind $0.50\nHero: posts big blind $1\n"
@@ -24,7 +24,7 @@ def test_heads_up_is_graded_from_the_first_decision(pot_of):
     moves = "Hero: calls 5, B: checks, B: discards 1 card, Hero: stands pat on [Ac 2d 3h 4s], B: checks"
     posts = "Hero: posts small blind 5, B: posts big blind 10"
     pot = pot_of(short_hand("Hero B", 1, posts, moves + ", Hero: bets 10, B: folds"))
-    assert pot.is_whole_hand
+    assert pot.start.stage == 0
     assert (pot.rules, pot.seat, pot.positions, pot.entries) == (Rules(4, 5, 10, 10, 20), IP, ("bb", "btn"), None)
     assert [turn.state.history for turn in pot.decisions] == ["", "ck/1", "ck/10/k"]
 

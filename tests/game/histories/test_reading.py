@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from game.cards import card_names
-from game.errors import BadugiError
-from game.histories import MAX_HISTORY_BYTES, SkippedHand, TwoPlayerPot, read_histories, two_player_pot
-from game.rules import OOP, Rules
+from badugi_game.cards import card_names
+from badugi_game.errors import BadugiError
+from badugi_game.histories import MAX_HISTORY_BYTES, SkippedHand, TwoPlayerPot, read_histories, two_player_pot
+from badugi_game.rules import OOP, Rules
 
 FORMATS = ("stars", "tilt", "phh")
 

@@ -43,7 +43,7 @@ class Farm:
         name = f"worker-{self._started}"
         options = f"--name {name} --nthreads {1 + self._started % 2} --memory-limit 2GB --no-nanny"
         options += " --preload solver.cluster.worker"  # so that no short timeout has to cover the imports
-        local = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
+        local = "--backend 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
         command = [sys.executable, "-m", "distributed.cli.dask_worker", self.address, *f"{options} {local}".split()]
         environment = {**os.environ, "PYTHONPATH": str(Path(solver.__file__).parents[1])}
         with (self._folder / f"{name}.log").open("w") as log:
@@ -61,7 +61,7 @@ def farm(tmp_path_factory):
     with (
         distributed.LocalCluster(
             n_workers=0,
-            host="127.0.0.1",
+            backend="127.0.0.1",
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             silence_logs=logging.CRITICAL,

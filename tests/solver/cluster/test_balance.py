@@ -1,10 +1,10 @@
 import pytest
 
-from abstractions.shaping import adaptive_plan
-from game.public_state import PublicState
-from game.rules import Rules
-from solver.cluster.balance import Worker, coordinator_bytes, share_out
-from solver.training.memory import BASE_BYTES, memory_needed
+from badugi_abstractions.shaping import adaptive_plan
+from badugi_game.public_state import PublicState
+from badugi_game.rules import Rules
+from badugi_solver.cluster.balance import Worker, coordinator_bytes, share_out
+from badugi_solver.training.memory import BASE_BYTES, memory_needed
 
 
 @pytest.fixture(scope="module")

@@ -2,16 +2,17 @@ import numpy as np
 import pytest
 
 import badugi
-from abstractions.abstraction import Abstraction
-from game.errors import BadugiError
-from game.public_state import PublicState
-from game.ranges import parse_range
-from game.rules import Rules
-from solver.evaluation.head_to_head import head_to_head
-from solver.evaluation.walk import View, Walk
-from solver.training.problem import Problem
-from solver.training.settings import Settings
-from solver.training.solve import solve
+from badugi.strategy import core_of
+from badugi_abstractions.abstraction import Abstraction
+from badugi_game.errors import BadugiError
+from badugi_game.notation.ranges import parse_range
+from badugi_game.public_state import PublicState
+from badugi_game.rules import Rules
+from badugi_solver.evaluation.head_to_head import head_to_head
+from badugi_solver.evaluation.walk import View, Walk
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import Settings
+from badugi_solver.training.solve import solve
 
 
 def solve_spot(folder, abstraction, stage=3, pot=800, ip="any", cap=1):
@@ -22,26 +23,28 @@ def solve_spot(folder, abstraction, stage=3, pot=800, ip="any", cap=1):
 
 
 def plain_result(a, b):
-    return [1000 * a.ranges[s] @ Walk(View(s), a, b).values(a.start, a.ranges[s], b.ranges[1 - s]) for s in (0, 1)]
+    return [1000 * a.ranges[s] @ Walk(View(s), a, b).evs(a.start, a.ranges[s], b.ranges[1 - s]) for s in (0, 1)]
 
 
 def test_the_kernel_agrees_with_the_plain_walk_across_abstractions(tmp_path):
     wide = solve_spot(tmp_path, Abstraction.uniform(24, 2))
     narrow = solve_spot(tmp_path, Abstraction.uniform(8, (1, 1, 0)))
     for a, b in ((wide, narrow), (narrow, wide), (narrow, badugi.opponent("rule-based", like=wide))):
-        assert head_to_head(a._policy, b._policy) == pytest.approx(plain_result(a._policy, b._policy), abs=0.01)
+        assert head_to_head(core_of(a).policy, core_of(b).policy) == pytest.approx(
+            plain_result(core_of(a).policy, core_of(b).policy), abs=0.01
+        )
 
 
 def test_self_play_gives_the_games_value_and_sums_to_zero(rough):
-    oop, ip = head_to_head(rough._policy, rough._policy)
+    oop, ip = head_to_head(core_of(rough).policy, core_of(rough).policy)
     assert oop + ip == pytest.approx(0, abs=0.01)
     assert (oop, ip) == pytest.approx(rough.record.value_mbb, abs=0.01)
 
 
 def test_swapping_flips_the_sign(small, rough):
-    oop, ip = head_to_head(small._policy, rough._policy)
+    oop, ip = head_to_head(core_of(small).policy, core_of(rough).policy)
     assert oop + ip > 100
-    assert head_to_head(rough._policy, small._policy, threads=1) == pytest.approx((-ip, -oop), abs=0.01)
+    assert head_to_head(core_of(rough).policy, core_of(small).policy, threads=1) == pytest.approx((-ip, -oop), abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -56,4 +59,4 @@ def test_swapping_flips_the_sign(small, rough):
 def test_other_games_are_refused_with_the_difference_named(tmp_path, change, named):
     a, b = (solve_spot(tmp_path, Abstraction.uniform(4, 1), **{"stage": 6, **given}) for given in ({}, change))
     with pytest.raises(BadugiError, match=named):
-        head_to_head(a._policy, b._policy)
+        head_to_head(core_of(a).policy, core_of(b).policy)

@@ -4,10 +4,11 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from abstractions.draws import DISCARDS_PER_DRAW, draw_model
-from game.hand_notation import parse_cards
-from game.values import N_VALUES, counting_cards, discards, value_of
-from solver.evaluation.keeps import is_standard_keep, keep_gain, keep_outcomes
+from badugi.strategy import core_of
+from badugi_abstractions.independent_deck import DISCARDS_PER_DRAW, draw_model
+from badugi_game.notation.hands import parse_cards
+from badugi_game.values import N_VALUES, counting_cards, discards, value_of
+from badugi_solver.evaluation.keeps import is_standard_keep, keep_gain, keep_outcomes
 
 
 def enumerated(draw_index, cards, thrown):
@@ -35,14 +36,14 @@ def test_other_keeps_match_an_enumeration(hand, thrown, draw_index):
 
 
 def test_the_standard_keep_gets_its_table_value(small):
-    rng, analyst = random.Random(1), small._analyst
+    rng, analyst = random.Random(1), core_of(small).analyst
     for history in ("rc", "rc/2", "rc/21/kbc", "rc/11/kk/11/kk/1"):
-        state = small._decision(history)
+        state = core_of(small).decision(history)
         for count in range(5):
-            after = analyst.values_after_draw(state, count)
+            after = analyst.hand_evs(state.play(f"draw{count}"), state.player)
             for cards in [parse_cards("As3h5d8c"), *(rng.sample(range(52), 4) for _ in range(10))]:
                 value = keep_outcomes(state.round, cards, discards(cards, count)) @ after
-                assert value == pytest.approx(analyst.action_values(state)[count, value_of(cards)], abs=1e-4)
+                assert value == pytest.approx(analyst.action_evs(state)[count, value_of(cards)], abs=1e-4)
 
 
 def test_throwing_everything_is_the_model_s_row():
@@ -51,6 +52,8 @@ def test_throwing_everything_is_the_model_s_row():
 
 
 def test_worse_keeps_cost_more(small):
-    state, hands = small._decision("rc"), ("As2h3d3c", "As2h3d6d", "As2h3dKd", "As2h3d2d")
-    same, six, king, two_cards = (keep_gain(small._analyst, state, parse_cards(h), parse_cards("3d")) for h in hands)
+    state, hands = core_of(small).decision("rc"), ("As2h3d3c", "As2h3d6d", "As2h3dKd", "As2h3d2d")
+    same, six, king, two_cards = (
+        keep_gain(core_of(small).analyst, state, parse_cards(h), parse_cards("3d")) for h in hands
+    )
     assert same == 0 > six > max(king, two_cards)

@@ -3,15 +3,16 @@
 import numpy as np
 import pytest
 
-from abstractions.abstraction import Abstraction
-from abstractions.betting import PADDED_VALUES
-from game.rules import IP, OOP
-from game.values import N_VALUES
-from solver.evaluation.exploitability import exploitability
-from solver.evaluation.walk import View, Walk, block_values, kernel_shortcut, showdown_margin, stake_of
-from solver.strategy.policy import Policy, Table
-from solver.training.settings import Settings
-from solver.training.solve import solve
+from badugi_abstractions.abstraction import Abstraction
+from badugi_abstractions.independent_deck import INDEPENDENT_DECK
+from badugi_game.public_state import PublicState
+from badugi_game.rules import IP, OOP, Rules
+from badugi_game.values import N_VALUES
+from badugi_solver.evaluation.walk import KernelCall, View, Walk, block_evs, kernel_shortcut
+from badugi_solver.strategy.policy import Policy, PolicyTable
+from badugi_solver.training.settings import Settings
+from badugi_solver.training.solve import solve
+from benchmarks.tools import best_responses_mbb
 
 
 @pytest.fixture(scope="module")
@@ -24,9 +25,9 @@ def policies(make_spot):
     )
 
     def emptied(table):
-        return Table(table.layout, table.tree, np.zeros_like(table.cells))
+        return PolicyTable(table.tree, np.zeros_like(table.cells))
 
-    usual = Policy(problem.ranges, emptied(narrow.trunk), lambda index: emptied(narrow.subgame(index)))
+    usual = Policy(problem, emptied(narrow.trunk), lambda index: emptied(narrow.subgame(index)))
     return {"wide": wide, "narrow": narrow, "usual": usual}
 
 
@@ -53,7 +54,7 @@ def random_ranges(seed):
 def test_the_kernel_matches_the_plain_walk(policies, seat, own, opponent, options):
     view, own, opponent = View(seat, **options), policies[own], policies[opponent]
     state, reach = own.start.play("draw1", "draw0"), random_ranges(seat)
-    plain = Walk(view, own, opponent).values(state, *reach)
+    plain = Walk(view, own, opponent).evs(state, *reach)
     fast = kernel_shortcut(view, own, opponent)(state, *reach)
     meant = reach[0] > 0 if view.reached_only else slice(None)
     np.testing.assert_allclose(fast[meant], plain[meant], atol=1e-5)
@@ -61,10 +62,10 @@ def test_the_kernel_matches_the_plain_walk(policies, seat, own, opponent, option
 
 def test_values_at_the_lines_are_per_unit_of_the_range_that_gets_there(policies):
     policy, (own, opponent) = policies["wide"], random_ranges(2)
-    state, at_lines = policy.start.play("draw1", "draw1"), np.zeros((3, PADDED_VALUES), np.float32)
-    block_values(View(OOP), policy.place(state), policy.place(state), stake_of(state, OOP), own, opponent, at_lines)
+    state, at_lines = policy.start.play("draw1", "draw1"), np.zeros((3, INDEPENDENT_DECK.width), np.float32)
+    block_evs(KernelCall.of(View(OOP), state, (policy.block_at(state),) * 2, own, opponent), at_lines)
     own, opponent = own * policy.probabilities(state)[0], opponent * policy.probabilities(state.play("check"))[0]
-    plain = Walk(View(OOP), policy, policy).values(state.play("check", "check"), own, opponent)
+    plain = Walk(View(OOP), policy, policy).evs(state.play("check", "check"), own, opponent)
     np.testing.assert_allclose(at_lines[0, :N_VALUES], plain / opponent.sum(), atol=1e-4)
 
 
@@ -75,9 +76,13 @@ def test_the_rarest_ranges_lose_no_precision(policies):
 
 
 def test_exploitability_does_not_depend_on_the_threads(policies):
-    assert exploitability(policies["wide"], threads=1) == exploitability(policies["wide"], threads=3)
+    assert best_responses_mbb(policies["wide"], threads=1) == best_responses_mbb(policies["wide"], threads=3)
 
 
 def test_the_showdown_margin_compares_every_pair():
     opponent, values = random_ranges(4)[0], np.arange(N_VALUES)
-    np.testing.assert_allclose(showdown_margin(opponent), np.sign(values - values[:, None]) @ opponent, atol=1e-12)
+    np.testing.assert_allclose(
+        INDEPENDENT_DECK.margin(PublicState.start(Rules()), OOP, opponent),
+        np.sign(values - values[:, None]) @ opponent,
+        atol=1e-12,
+    )

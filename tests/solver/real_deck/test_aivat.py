@@ -4,20 +4,21 @@ import numpy as np
 import pytest
 
 import badugi
-from abstractions.abstraction import Abstraction
-from game.errors import BadugiError
-from game.rules import IP, OOP
-from game.values import N_VALUES, value_of
-from solver.evaluation.head_to_head import head_to_head
-from solver.evaluation.response import BestResponse
-from solver.evaluation.walk import payoffs
-from solver.real_deck import aivat
-from solver.real_deck.aivat import Seating, aivat_match, play
-from solver.real_deck.dealing import dealing_for
-from solver.real_deck.exploiter import responding
-from solver.real_deck.match import play_match
-from solver.real_deck.seen_cards import action_values_given
-from solver.simd import load_kernel
+from badugi.strategy import core_of
+from badugi_abstractions.abstraction import Abstraction
+from badugi_game.errors import BadugiError
+from badugi_game.rules import IP, OOP
+from badugi_game.values import N_VALUES, value_of
+from badugi_solver.evaluation.head_to_head import head_to_head
+from badugi_solver.evaluation.response import ResponseAnalyst
+from badugi_solver.evaluation.walk import View, Walk
+from badugi_solver.real_deck import aivat
+from badugi_solver.real_deck.aivat import Seating, aivat_match, play
+from badugi_solver.real_deck.dealing import dealing_for
+from badugi_solver.real_deck.exploiter import responding
+from badugi_solver.real_deck.match import play_match
+from badugi_solver.real_deck.seen_cards import action_evs_given
+from badugi_solver.simd import load_kernel
 
 # Narrow ranges of low cards block each other, so the model is far from the real deck.
 LOW = {"oop": "4 tri+, A2xx, 5 badugi", "ip": "5 tri+, A3xx, 7 badugi"}
@@ -26,7 +27,7 @@ LOW = {"oop": "4 tri+, A2xx, 5 badugi", "ip": "5 tri+, A3xx, 7 badugi"}
 def solved_spot(stage, iterations, max_draws=2):
     abstraction = Abstraction.uniform(24, max_draws)
     options = {"pot": "6bb", "cap": 2, "iterations": iterations, "abstraction": abstraction, "progress": False}
-    return badugi.spot(**LOW, start=stage, **options)._policy
+    return core_of(badugi.spot(**LOW, start=stage, **options)).policy
 
 
 @pytest.fixture(scope="module")
@@ -57,8 +58,8 @@ def test_intervals_cover_the_truth_over_many_seeds():
 
 
 def test_in_the_whole_game_it_agrees_with_plain_play_on_far_fewer_hands(small, rough):
-    plain = play_match(small._policy, rough._policy, 1_000_000, 3).estimate
-    found = aivat_match(small._policy, rough._policy, 20_000, 3)
+    plain = play_match(core_of(small).policy, core_of(rough).policy, 1_000_000, 3).estimate
+    found = aivat_match(core_of(small).policy, core_of(rough).policy, 20_000, 3)
     assert agree(found, plain)
     assert (plain.ci95**2 * plain.hands) / (found.ci95**2 * found.hands) > 8
 
@@ -83,31 +84,35 @@ def test_a_last_round_is_worked_out_exactly():
 
 def test_the_kernel_s_best_response_wins_what_its_tabulated_twin_does():
     policy = solved_spot("draw3", 3)
-    response, like = BestResponse.to(policy), badugi.Strategy(policy, "target")
-    twin = badugi.from_function(lambda at: response.probabilities(at._state).T, like=like, whole_history=True)._policy
+    response, like = ResponseAnalyst.to(policy), badugi.Strategy(policy, "target")
+    twin = core_of(
+        badugi.from_function(lambda at: response.probabilities(at._state).T, like=like, whole_history=True)
+    ).policy
     assert head_to_head(twin, policy) == pytest.approx(response.results_mbb(), abs=0.05)
     assert agree(play(responding(response), 40_000, 1)[0], play_match(twin, policy, 1_000_000, 1).estimate)
 
 
 @pytest.mark.parametrize("stage", ["draw2", "draw3", "bet4"])
 def test_seen_cards_add_to_the_best_response(stage):
-    model, aware, gain = play(responding(BestResponse.to(solved_spot(stage, 80))), 16_000, 1, informed=True)
+    model, aware, gain = play(responding(ResponseAnalyst.to(solved_spot(stage, 80))), 16_000, 1, informed=True)
     assert aware.mbb == pytest.approx(model.mbb + gain.mbb)
     assert gain.mbb > gain.ci95 > 0
 
 
 @pytest.mark.parametrize("seat", [OOP, IP])
 def test_the_card_aware_last_round_matches_its_plain_twin(seat):
-    response = BestResponse.to(solved_spot("bet4", 80))
+    response = ResponseAnalyst.to(solved_spot("bet4", 80))
     policy = response.policy
 
     def worth(state, cards, aware):
         values = [value_of(hand) for hand in cards]
         if state.is_over:
-            return payoffs(state, seat, np.eye(N_VALUES)[values[1 - seat]])[values[seat]]
+            return Walk(View(seat), policy, policy).evs(state, np.zeros(N_VALUES), np.eye(N_VALUES)[values[1 - seat]])[
+                values[seat]
+            ]
         chances = (response if state.player == seat else policy).probabilities(state)[:, values[state.player]]
         if state.player == seat and aware:
-            chances = np.arange(len(chances)) == action_values_given(response, state, cards[seat], ()).argmax()
+            chances = np.arange(len(chances)) == action_evs_given(response, state, cards[seat], ()).argmax()
         steps = zip(chances, state.legal_actions, strict=True)
         return sum(chance * worth(state.play(action), cards, aware) for chance, action in steps if chance)
 
@@ -121,6 +126,6 @@ def test_the_card_aware_last_round_matches_its_plain_twin(seat):
 
 def test_bad_input_is_refused(small, pair):
     with pytest.raises(BadugiError, match="different games"):
-        aivat_match(small._policy, pair[0], 1000, 0)
+        aivat_match(core_of(small).policy, pair[0], 1000, 0)
     with pytest.raises(BadugiError, match="hands must be"):
         aivat_match(*pair, 3, 0)

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from game.deal import CARDS_NEEDED
-from game.errors import BadugiError
-from game.values import N_VALUES, all_hands, deal_probabilities, discards, values_of
-from solver.real_deck._cards import decks, read_hands
-from solver.real_deck.dealing import dealing_for
+from badugi_game.deal import CARDS_NEEDED
+from badugi_game.errors import BadugiError
+from badugi_game.values import N_VALUES, all_hands, deal_probabilities, discards, values_of
+from badugi_solver.real_deck._cards import decks, read_hands
+from badugi_solver.real_deck.dealing import dealing_for
 
 
 def test_every_hand_has_its_value_in_any_order():

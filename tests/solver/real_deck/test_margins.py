@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from game.rules import Rules
-from game.values import N_VALUES, all_hands, deal_probabilities, value_counts, values_of
-from solver.real_deck.margins import margins_for, real_deal
+from badugi_game.rules import Rules
+from badugi_game.values import N_VALUES, all_hands, deal_probabilities, value_counts, values_of
+from badugi_solver.real_deck.margins import margins_for, real_deal
 
 
 @pytest.mark.parametrize("value", [0, 400, 990, 1085])

@@ -4,19 +4,20 @@ import numpy as np
 import pytest
 
 import badugi
-from abstractions.abstraction import Abstraction
-from game.errors import BadugiError
-from game.public_state import PublicState
-from game.ranges import parse_range
-from game.rules import Rules
-from game.values import all_hands, values_of
-from solver.real_deck import match
-from solver.real_deck.match import play_batch, play_match
-from solver.real_deck.slow_match import PolicyPlayer, play_hands, tally_hands
-from solver.real_deck.statistics import record_of
-from solver.training.problem import Problem
-from solver.training.settings import Settings
-from solver.training.solve import solve
+from badugi.strategy import core_of
+from badugi_abstractions.abstraction import Abstraction
+from badugi_game.errors import BadugiError
+from badugi_game.notation.ranges import parse_range
+from badugi_game.public_state import PublicState
+from badugi_game.rules import Rules
+from badugi_game.values import all_hands, values_of
+from badugi_solver.real_deck import match
+from badugi_solver.real_deck.match import play_batch, play_match
+from badugi_solver.real_deck.slow_match import PolicyPlayer, play_hands, tally_hands
+from badugi_solver.real_deck.statistics import record_of
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import Settings
+from badugi_solver.training.solve import solve
 
 
 def solve_spot(folder, stage, oop, ip):
@@ -26,8 +27,8 @@ def solve_spot(folder, stage, oop, ip):
 
 
 def assert_kernel_plays_like_deal(a, b, n_deals):
-    a, b = a._policy, b._policy
-    deals = list(play_hands([PolicyPlayer(a), PolicyPlayer(b)], a.start, a.ranges, 2 * n_deals, 5))
+    a, b = core_of(a).policy, core_of(b).policy
+    deals = list(play_hands([PolicyPlayer(a), PolicyPlayer(b)], a.root, 2 * n_deals, 5))
     batch = play_batch(a, b, 5, 0, n_deals)
     assert batch.results.ravel() == pytest.approx([deal.payoffs[0] / a.start.rules.big_blind for deal in deals])
     assert batch.records.tobytes() == b"".join(record_of(deal).tobytes() for deal in deals)
@@ -51,23 +52,25 @@ def test_spots(tmp_path, stage):
 
 
 def test_threads_and_batches_do_not_change_the_result(small, rough, monkeypatch):
-    result = play_match(small._policy, rough._policy, 20_001, 3, threads=1)
+    result = play_match(core_of(small).policy, core_of(rough).policy, 20_001, 3, threads=1)
     assert result.estimate.hands == 20_002
-    assert result == play_match(small._policy, rough._policy, 20_001, 3, threads=3)
-    assert result != play_match(small._policy, rough._policy, 20_001, 4)
+    assert result == play_match(core_of(small).policy, core_of(rough).policy, 20_001, 3, threads=3)
+    assert result != play_match(core_of(small).policy, core_of(rough).policy, 20_001, 4)
     monkeypatch.setattr(match, "_BATCH_DEALS", 3000)
-    assert play_match(small._policy, rough._policy, 20_001, 3).by_seat == result.by_seat
+    assert play_match(core_of(small).policy, core_of(rough).policy, 20_001, 3).by_seat == result.by_seat
 
 
 def test_swapping_flips_the_sign(small, rough):
-    first, second = (play_match(a._policy, b._policy, 20_000, 1) for a, b in ((small, rough), (rough, small)))
+    first, second = (
+        play_match(core_of(a).policy, core_of(b).policy, 20_000, 1) for a, b in ((small, rough), (rough, small))
+    )
     assert second.estimate == -first.estimate
     assert second.by_seat == (-first.by_seat[1], -first.by_seat[0])
     assert second.statistics == tuple(replace(row, a=row.b, b=row.a) for row in first.statistics)
 
 
 def test_self_play_is_worth_nothing_and_favours_the_button(small):
-    result = play_match(small._policy, small._policy, 400_000, 1)
+    result = play_match(core_of(small).policy, core_of(small).policy, 400_000, 1)
     assert result.estimate.covers(0)
     assert result.by_seat[1].mbb > 2 * result.by_seat[1].ci95
 
@@ -89,7 +92,10 @@ def test_intervals_cover_a_truth_worked_out_by_counting(tmp_path):
     truth = 1000 * (margin * 2 * (bets[oop, None] - bets[ip]))[fit].mean() / 2
     truth_oop = 1000 * (margin * (2.25 + 2 * bets[oop, None]))[fit].mean()
 
-    a, b = badugi.from_function(value_bets, like=like)._policy, badugi.opponent("always-call", like=like)._policy
+    a, b = (
+        core_of(badugi.from_function(value_bets, like=like)).policy,
+        core_of(badugi.opponent("always-call", like=like)).policy,
+    )
     results = [play_match(a, b, 2000, seed, threads=1) for seed in range(400)]
     assert 0.92 <= np.mean([result.estimate.covers(truth) for result in results]) <= 0.98
     assert 0.92 <= np.mean([result.by_seat[0].covers(truth_oop) for result in results]) <= 0.98
@@ -97,7 +103,7 @@ def test_intervals_cover_a_truth_worked_out_by_counting(tmp_path):
 
 def test_statistics_of_a_random_player():
     rules = Rules(cap=4)
-    a, b = (badugi.opponent(name, rules=rules)._policy for name in ("random", "always-raise"))
+    a, b = (core_of(badugi.opponent(name, rules=rules)).policy for name in ("random", "always-raise"))
     rows = {row.name: row for row in play_match(a, b, 100_000, 2).statistics}
     for name, share in (("open", 1 / 3), ("three_bet", 1 / 3), ("draw1_pat", 0.2), ("draw2_more", 0.4)):
         assert abs(rows[name].a.share - share) < 2 * rows[name].a.ci95 < 0.04
@@ -110,4 +116,4 @@ def test_statistics_of_a_random_player():
 @pytest.mark.parametrize(("hands", "seed"), [(0, 0), (1e6, 0), (10**12, 0), (1000, -1), (1000, 2**64), (1000, None)])
 def test_bad_sizes_and_seeds_are_refused(rough, hands, seed):
     with pytest.raises(BadugiError, match="must be a whole number"):
-        play_match(rough._policy, rough._policy, hands, seed)
+        play_match(core_of(rough).policy, core_of(rough).policy, hands, seed)

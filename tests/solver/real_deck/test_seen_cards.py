@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from abstractions import draws
-from game.cards import card_from_name
-from game.errors import BadugiError
-from game.values import N_VALUES, VALUE_SIZES, all_hands, deal_probabilities, value_counts, value_of, values_of
-from solver.evaluation.walk import padded
-from solver.real_deck import seen_cards
-from solver.real_deck.seen_cards import action_values_given, chances_in_deck, draw_outcomes, removal_weights
-from solver.simd import load_kernel
+from badugi.strategy import core_of
+from badugi_abstractions.independent_deck import INDEPENDENT_DECK, draw_model
+from badugi_game.cards import card_from_name
+from badugi_game.errors import BadugiError
+from badugi_game.values import N_VALUES, VALUE_SIZES, all_hands, deal_probabilities, value_counts, value_of, values_of
+from badugi_solver.real_deck import seen_cards
+from badugi_solver.real_deck.seen_cards import action_evs_given, chances_in_deck, draw_outcomes, removal_weights
+from badugi_solver.simd import load_kernel
 
 
 def cards(text):
@@ -36,8 +36,8 @@ def test_the_kernel_agrees(n_seen, n_cards):
     weights = removal_weights(seen, n_cards)
     opponent = weights * random.random(N_VALUES)
     opponent /= opponent.sum()
-    found = load_kernel("solver.real_deck._aivat").seen_card_effects(
-        sum(1 << card for card in seen), n_cards, padded(opponent)
+    found = load_kernel("badugi_solver.real_deck._aivat").seen_card_effects(
+        sum(1 << card for card in seen), n_cards, INDEPENDENT_DECK.padded(opponent)
     )
     for fast, plain in zip(found, (weights, chances_in_deck(seen, opponent, n_cards)), strict=True):
         assert fast / fast.max() == pytest.approx(plain / plain.max(), abs=1e-5)
@@ -52,20 +52,24 @@ def test_a_thrown_out_cannot_come_back():
 
 
 def test_throwing_outs_costs_more_than_throwing_blanks(small):
-    state, hand = small._decision("rc/21/kbc/11/kb"), cards("As 2h 3d Jd")
-    blanks, outs = (action_values_given(small._analyst, state, hand, cards(text)) for text in ("Kd Qs Jh", "4c 5c 6c"))
+    state, hand = core_of(small).decision("rc/21/kbc/11/kb"), cards("As 2h 3d Jd")
+    blanks, outs = (
+        action_evs_given(core_of(small).analyst, state, hand, cards(text)) for text in ("Kd Qs Jh", "4c 5c 6c")
+    )
     assert blanks[0] == outs[0] == 0
     assert outs[1] < blanks[1] - 0.2
 
 
 @pytest.mark.parametrize("history", ["", "r", "rc", "rc/2", "rc/21/k", "rc/21/kbc/11/kbc/1", "rc/21/kk/11/kk/11/b"])
 def test_with_the_model_s_own_odds_the_values_are_the_model_s(small, monkeypatch, history):
-    state, hand = small._decision(history), cards("As 2h 7d Jd")
+    state, hand = core_of(small).decision(history), cards("As 2h 7d Jd")
     monkeypatch.setattr(seen_cards, "removal_weights", lambda *_: np.ones(N_VALUES))
     start = np.eye(N_VALUES)[value_of(hand)]
-    monkeypatch.setattr(seen_cards, "draw_outcomes", lambda _, n, __: draws.forward(state.round, n, start))
-    expected = small._analyst.action_values(state)[:, value_of(hand)]
-    assert action_values_given(small._analyst, state, hand, ()) == pytest.approx(expected, abs=1e-3)
+    monkeypatch.setattr(
+        seen_cards, "draw_outcomes", lambda _, n, __: draw_model(state.round, n).forward(start) if n else start
+    )
+    expected = core_of(small).analyst.action_evs(state)[:, value_of(hand)]
+    assert action_evs_given(core_of(small).analyst, state, hand, ()) == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -74,4 +78,4 @@ def test_with_the_model_s_own_odds_the_values_are_the_model_s(small, monkeypatch
 )
 def test_impossible_cards_are_refused(small, hand, thrown, cause):
     with pytest.raises(BadugiError, match=cause):
-        action_values_given(small._analyst, small._decision("rc/11"), cards(hand), cards(thrown))
+        action_evs_given(core_of(small).analyst, core_of(small).decision("rc/11"), cards(hand), cards(thrown))

@@ -5,17 +5,18 @@ import io
 import numpy as np
 import pytest
 
-from abstractions.clustering import make_buckets
-from abstractions.tree import Layout
-from game.errors import BadugiError
-from game.public_state import PublicState
-from game.rules import Rules
-from game.values import N_VALUES
-from solver.strategy._packing import code_table
-from solver.strategy.chunks import SUBGAME_VALUE_STEPS, read_table, table_chunks
-from solver.strategy.container import Container, Writer
-from solver.strategy.file import STRATEGY_FORMAT
-from solver.strategy.policy import CERTAIN, Table
+from badugi_abstractions import buckets
+from badugi_abstractions.clustering import make_buckets
+from badugi_abstractions.tree import Layout
+from badugi_game.errors import BadugiError
+from badugi_game.public_state import PublicState
+from badugi_game.rules import Rules
+from badugi_game.values import N_VALUES
+from badugi_solver.strategy._packing import code_table
+from badugi_solver.strategy.chunks import SUBGAME_EV_STEPS, read_table, table_chunks
+from badugi_solver.strategy.container import Container, Writer
+from badugi_solver.strategy.file import STRATEGY_FORMAT, StrategyFile
+from badugi_solver.strategy.policy import CERTAIN, PolicyTable
 
 
 @pytest.fixture(scope="module")
@@ -27,17 +28,17 @@ def table():
     shape = np.concatenate([[1], menus.ravel(), rng.integers(0, 3, menus.prod(axis=1).sum())]).astype(np.uint8)
     tree = layout.subgame(4, shape)
     rows = []
-    for n_actions, width in decisions_of(layout, tree):
+    for n_actions, width in decisions_of(tree):
         shares = rng.random(n_actions) * (rng.random(n_actions) < 0.7)
         certain = CERTAIN * shares.any()
         rows.append(rng.multinomial(certain, shares / max(shares.sum(), 1e-9) * (1 - 1e-12), width).T.ravel())
     values = rng.normal(size=(tree.blocks["n_lines"][0], 2, N_VALUES)).astype(np.float32)
-    return Table(layout, tree, np.concatenate(rows).astype(np.uint8), values)
+    return PolicyTable(tree, np.concatenate(rows).astype(np.uint8), values)
 
 
-def decisions_of(layout, tree):
+def decisions_of(tree):
     """(actions, width) in table order, as docs/files.md gives it."""
-    betting = layout.betting
+    betting = tree.betting
     for block in tree.blocks:
         for node, state in zip(betting.nodes, betting.states, strict=False):
             if state.round == block["round"]:
@@ -49,7 +50,7 @@ def decisions_of(layout, tree):
 
 def plain_packing(table):
     flags, rows, offset = [], [], 0
-    for n_actions, width in decisions_of(table.layout, table.tree):
+    for n_actions, width in decisions_of(table.tree):
         cells = table.cells[offset : offset + n_actions * width].reshape(n_actions, width)
         in_use, offset = np.flatnonzero(cells.any(axis=1)), offset + cells.size
         flags.append(sum(1 << action for action in in_use))
@@ -74,10 +75,10 @@ def test_the_streams_match_the_twin(table):
 
 
 def test_a_table_comes_back_as_it_was(table):
-    again = read_table(stored(table), table.layout, table.tree, "4")
+    again = read_table(stored(table), table.tree, "4")
     np.testing.assert_array_equal(again.cells, table.cells)
-    half_a_step = np.abs(table.values).max(axis=2, keepdims=True) / SUBGAME_VALUE_STEPS / 2
-    assert (np.abs(again.values - table.values) <= 1.01 * half_a_step).all()
+    half_a_step = np.abs(table.evs).max(axis=2, keepdims=True) / SUBGAME_EV_STEPS / 2
+    assert (np.abs(again.evs - table.evs) <= 1.01 * half_a_step).all()
 
 
 @pytest.mark.parametrize("fault", ["flags cut short", "rows cut short", "an action too many", "more than certain"])
@@ -91,9 +92,19 @@ def test_streams_that_are_not_probabilities_are_refused(table, fault):
         flags[0] |= 1 << 5
     else:
         rows[:] = 200
-    assert code_table(table.layout, table.tree, np.zeros_like(table.cells), flags, rows, True) is None
+    assert code_table(table.tree, np.zeros_like(table.cells), flags, rows, True) is None
 
 
 def test_a_table_is_refused_for_another_tree(table):
     with pytest.raises(BadugiError, match="damaged"):
-        read_table(stored(table), table.layout, table.layout.trunk, "4")
+        read_table(stored(table), Layout(table.tree.start, table.tree.buckets, np.full((5, 2), 2, np.uint8)).trunk, "4")
+
+
+def test_a_file_reads_the_same_whatever_width_the_kernels_compute_in(rough_path, monkeypatch):
+    narrow = StrategyFile.open(rough_path).policy
+    state = narrow.start.follow("rc/11/kbc/10/kk/10")
+    expected = narrow.probabilities(state)
+    monkeypatch.setattr(buckets, "LANES", 64)
+    wide = StrategyFile.open(rough_path).policy
+    assert wide.block_at(state).table.tree.n_cells > narrow.block_at(state).table.tree.n_cells
+    np.testing.assert_array_equal(wide.probabilities(state), expected)

@@ -12,13 +12,13 @@ import numpy as np
 import pytest
 
 import badugi
-from abstractions.abstraction import Abstraction
-from game.errors import BadugiError
-from solver.strategy.container import Chunk, Container, Writer
-from solver.strategy.file import STRATEGY_FORMAT
-from solver.training.checkpoint import CHECKPOINT_FORMAT
-from solver.training.settings import Settings
-from solver.training.solve import solve
+from badugi_abstractions.abstraction import Abstraction
+from badugi_game.errors import BadugiError
+from badugi_solver.strategy.container import Chunk, Container, Writer
+from badugi_solver.strategy.file import STRATEGY_FORMAT
+from badugi_solver.training.checkpoint import CHECKPOINT_FORMAT
+from badugi_solver.training.settings import Settings
+from badugi_solver.training.solve import solve
 
 HISTORIES = ("", "1", "11", "11/kb", "10/bc", "01/kk/41", "11/kk/10/b")
 ODD_VALUES = (

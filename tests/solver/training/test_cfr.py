@@ -7,17 +7,17 @@ starts each pass from the kernel's state, and all of the state is compared after
 import numpy as np
 import pytest
 
-from abstractions import draws
-from abstractions.abstraction import Abstraction
-from abstractions.betting import FIRST_LINE
-from abstractions.clustering import typical_range
-from game.locks import parse_lock
-from game.rules import IP, OOP
-from game.values import BEST_VALUE, N_VALUES
-from solver.masks import lock_classes
-from solver.simd import simd_path
-from solver.strategy.policy import Policy, decision_at, locate
-from solver.training.regrets import Rounding, Step
+from badugi_abstractions.abstraction import Abstraction
+from badugi_abstractions.betting import FIRST_LINE
+from badugi_abstractions.clustering import typical_range
+from badugi_abstractions.independent_deck import draw_model
+from badugi_game.notation.locks import parse_lock
+from badugi_game.rules import IP, OOP
+from badugi_game.values import BEST_VALUE, N_VALUES
+from badugi_solver.masks import lock_classes
+from badugi_solver.simd import simd_path
+from badugi_solver.strategy.policy import Policy, decision_at, locate
+from badugi_solver.training.regrets import Rounding, Step
 
 NO_MASS, LEAST_REGRET = 1e-12, 1e-33
 
@@ -56,7 +56,7 @@ class Twin:
 
     def decide(self, state, reach):
         position, held = self.locate(state)
-        decision, step = decision_at(self.layout, held.tree, position), self.step
+        decision, step = decision_at(held.tree, position), self.step
         cells = slice(decision.offset, decision.offset + decision.n_actions * decision.width)
         regrets = held.regrets[cells].reshape(decision.n_actions, -1)
         weights = np.where(regrets == -np.inf, 0, np.maximum(regrets, LEAST_REGRET))
@@ -85,7 +85,7 @@ class Twin:
             old, new = (np.eye(b["width"])[self.layout.buckets.flat[b["map"][seat], :N_VALUES]] for b in blocks)
             contents = old.T * typical_range(before.round, self.layout.buckets.describe_map(key[0])[2])
             contents /= np.maximum(contents.sum(axis=1, keepdims=True), 1e-300)
-            moved = draws.draw_model(before.round, key[2]).matrix() @ new if key[2] else new
+            moved = draw_model(before.round, key[2]).matrix() @ new if key[2] else new
             MATRICES[self.layout.buckets, key] = contents @ moved
         return MATRICES[self.layout.buckets, key]
 
@@ -96,7 +96,7 @@ class Twin:
         position, held = self.locate(state)
         line = held.tree.blocks["first_line"][position.block] + FIRST_LINE - position.node
         slot = 4 * held.tree.lines["slot"][line]
-        pile, last_values = held.piles[slot : slot + 4 * width].reshape(2, 2, width)[seat]
+        pile, last_evs = held.piles[slot : slot + 4 * width].reshape(2, 2, width)[seat]
         pile += reach
         held.clocks[line, seat, 0] += reach.sum()
         piled, _, visited_at, _ = held.clocks[line, seat]
@@ -106,16 +106,16 @@ class Twin:
         if visited_at and at_stake < step.patience[state.round]:
             self.n_put_off += 1
         else:
-            last_values[:] = self.decide(state, pile.copy()) / piled
+            last_evs[:] = self.decide(state, pile.copy()) / piled
             pile[:], held.clocks[line, seat] = 0, (0, piled, step.iteration, visited_at)
-        return last_values * reach.sum()
+        return last_evs * reach.sum()
 
 
 MATRICES = {}
 
 
 def parts_of(trainer):
-    return {None: trainer.trunk, **trainer.workforce.subgames}
+    return {None: trainer.trunk, **trainer.runner.subgames}
 
 
 def bits_of(trainer):
@@ -171,9 +171,9 @@ def test_masks_survive_training_and_rounding(make_spot, make_trainer):
     run_beside_the_twin(trainer, 2)
     for _ in range(30):
         trainer.iterate()
-    trunk, links = trainer.trunk.rounded(trainer._ranges, Rounding())
-    subgames = [part.rounded(links[index], Rounding())[0] for index, part in trainer.workforce.subgames.items()]
-    policy = Policy(problem.ranges, trunk, subgames.__getitem__)
+    trunk, links = trainer.trunk.rounded(trainer.ranges, Rounding())
+    subgames = [part.rounded(links[index], Rounding())[0] for index, part in trainer.runner.subgames.items()]
+    policy = Policy(problem, trunk, subgames.__getitem__)
     for actions in ([], ["check", "check", "draw0", "draw1"], ["check", "bet", "call", "draw0", "draw0"]):
         bets = policy.probabilities(problem.start.play(*actions))[1]
         assert not bets[locks[0].hands].any()

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from solver.training import interrupts
-from solver.training.interrupts import StopRequest, stop_on_signals
+from badugi_solver.training import interrupts
+from badugi_solver.training.interrupts import StopRequest, stop_on_signals
 
 
 def test_a_signal_asks_to_stop_an_echo_is_ignored_and_a_later_one_quits(monkeypatch, capfd):

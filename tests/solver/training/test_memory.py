@@ -1,14 +1,14 @@
 import pytest
 
-from abstractions.abstraction import Abstraction
-from game.errors import BadugiError
-from game.public_state import PublicState
-from game.rules import STAGES, Rules
-from solver.training import memory
-from solver.training.hosts import ThisMachine
-from solver.training.planning import make_plan
-from solver.training.problem import Problem
-from solver.training.settings import Settings
+from badugi_abstractions.abstraction import Abstraction
+from badugi_game.errors import BadugiError
+from badugi_game.public_state import PublicState
+from badugi_game.rules import STAGES, Rules
+from badugi_solver.training import memory
+from badugi_solver.training.backends import LocalBackend
+from badugi_solver.training.planning import make_plan
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import Settings
 
 
 def room(tmp_path, membership, files):
@@ -45,7 +45,7 @@ def test_a_system_without_groups_has_no_limit(tmp_path):
 
 def test_a_container_limit_refuses_a_solve_that_the_machine_could_hold(monkeypatch):
     problem = Problem.dealt(PublicState.start(Rules(cap=2), STAGES.index("bet4"), 800))
-    host = ThisMachine(1)
+    host = LocalBackend(1)
     plan = make_plan(problem, Settings(abstraction=Abstraction.lossless()), host)
     assert "GB of memory" in host.check(plan, None)
     monkeypatch.setattr(memory, "_container_room", lambda *_: [-memory.BASE_BYTES // 2])
@@ -60,7 +60,7 @@ def test_a_huge_budget_is_no_obstacle_to_a_small_game():
 
 
 def test_more_memory_buys_a_finer_tree_that_still_fits():
-    problem, host = Problem.dealt(PublicState.start(Rules(cap=3), STAGES.index("draw1"), 900)), ThisMachine(2)
+    problem, host = Problem.dealt(PublicState.start(Rules(cap=3), STAGES.index("draw1"), 900)), LocalBackend(2)
     budgets = [memory.BASE_BYTES + extra for extra in (100_000_000, 400_000_000)]
     needs = [host.peak_bytes(make_plan(problem, Settings(memory=budget), host)) for budget in budgets]
     assert 0.8 * budgets[0] < needs[0] <= budgets[0] and 0.8 * budgets[1] < needs[1] <= budgets[1]

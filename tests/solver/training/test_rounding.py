@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from abstractions.abstraction import Abstraction
-from abstractions.betting import PADDED_VALUES
-from game.values import BEST_VALUE, N_VALUES
-from solver.evaluation.walk import padded
-from solver.strategy.policy import CERTAIN, Policy, decision_at, locate
-from solver.training.regrets import Rounding
+from badugi_abstractions.abstraction import Abstraction
+from badugi_abstractions.independent_deck import INDEPENDENT_DECK
+from badugi_game.root import Root
+from badugi_game.values import BEST_VALUE, N_VALUES
+from badugi_solver.strategy.policy import CERTAIN, Policy, decision_at, locate
+from badugi_solver.training.regrets import Rounding
 
 
 @pytest.fixture
@@ -17,9 +17,9 @@ def round_first_draw(make_spot, make_trainer):
     trunk = make_trainer(make_spot("draw3", cap=1), Abstraction.uniform(8, 4)).trunk
 
     def run(averages, reach, rounding):
-        trunk.averages[: 5 * PADDED_VALUES] = padded(averages).ravel()
-        table, _ = trunk.rounded(padded(np.array([reach, reach])), rounding)
-        return table.cells[: 5 * PADDED_VALUES].reshape(5, -1)[:, :N_VALUES].astype(int)
+        trunk.averages[: 5 * INDEPENDENT_DECK.width] = INDEPENDENT_DECK.padded(averages).ravel()
+        table, _ = trunk.rounded(INDEPENDENT_DECK.padded(np.array([reach, reach])), rounding)
+        return table.cells[: 5 * INDEPENDENT_DECK.width].reshape(5, -1)[:, :N_VALUES].astype(int)
 
     return run
 
@@ -92,13 +92,13 @@ def test_exactly_the_decisions_that_a_player_reaches_are_stored(make_spot, make_
     ranges = problem.ranges.copy()
     ranges[:, 1:-30] = 0
     ranges[0, BEST_VALUE] = 0
-    table, _ = trainer.trunk.rounded(padded(ranges), Rounding(cut=0.2, tolerance=tolerance))
-    policy, stored = Policy(ranges, table, None), []
+    table, _ = trainer.trunk.rounded(INDEPENDENT_DECK.padded(ranges), Rounding(cut=0.2, tolerance=tolerance))
+    policy, stored = Policy(Root(problem.start, ranges), table, None), []
 
     def walk(state, reach):
         if state.is_over:
             return
-        decision = decision_at(table.layout, table.tree, locate(table.layout, None, state))
+        decision = decision_at(table.tree, locate(trainer.layout, None, state))
         rows = table.cells[decision.offset :][: decision.n_actions * decision.width].reshape(decision.n_actions, -1)
         stored.append(reach[state.player].any())
         assert (rows.sum(axis=0) == CERTAIN * stored[-1]).all()

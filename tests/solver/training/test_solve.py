@@ -9,19 +9,18 @@ from types import SimpleNamespace
 
 import pytest
 
-from abstractions.abstraction import Abstraction
-from game.errors import BadugiError
-from game.locks import parse_lock
-from game.public_state import PublicState
-from game.rules import IP, STAGES, Rules
-from solver.strategy.file import StrategyFile
-from solver.training import hosts
-from solver.training import solve as training
-from solver.training.hosts import ThisMachine, WorkforceLost
-from solver.training.interrupts import StopRequest
-from solver.training.problem import Problem
-from solver.training.settings import Settings
-from solver.training.solve import solve
+from badugi_abstractions.abstraction import Abstraction
+from badugi_game.errors import BadugiError
+from badugi_game.notation.locks import parse_lock
+from badugi_game.public_state import PublicState
+from badugi_game.rules import IP, STAGES, Rules
+from badugi_solver.strategy.file import StrategyFile
+from badugi_solver.training import backends, solve as training
+from badugi_solver.training.backends import LocalBackend, WorkerLost
+from badugi_solver.training.interrupts import StopRequest
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import Settings
+from badugi_solver.training.solve import solve
 
 ALWAYS = 1e-9  # a checkpoint interval
 
@@ -152,8 +151,8 @@ def test_a_second_solve_to_the_same_path_is_refused(settings):
         (PROBLEM, {"resume": False}, "add --resume"),
         (PROBLEM, {"resume": False, "force": True}, "add --resume"),
         (problem_of(cap=3), {}, "cap 2 against 3"),
-        (problem_of(pot=1400), {}, "another starting round or pot"),
-        (replace(PROBLEM, ranges=PROBLEM.ranges[:, ::-1]), {}, "other ranges"),
+        (problem_of(pot=1400), {}, "a pot of 6 bb against 7 bb"),
+        (replace(PROBLEM, ranges=PROBLEM.ranges[:, ::-1]), {}, "player's range"),
         (problem_of(locks=["ip never snows"]), {}, "locks none against"),
         (PROBLEM, {"abstraction": Abstraction.uniform(16, 1), "force": True}, "8/8/8 buckets.* against 16/16/16"),
     ],
@@ -207,7 +206,7 @@ def test_a_lost_workforce_is_replaced_from_the_last_checkpoint(settings, capsys)
 
     def lose_once(progress):
         if progress.iteration in losses:
-            raise WorkforceLost(f"a worker died at {losses.pop()}")
+            raise WorkerLost(f"a worker died at {losses.pop()}")
 
     stored = solve(PROBLEM, replace(settings, checkpoint_seconds=ALWAYS), lose_once)
     assert "going back to iteration 6" in capsys.readouterr().err
@@ -227,8 +226,8 @@ def test_too_little_disk_is_refused_before_training(settings, monkeypatch):
 
 
 def test_too_little_memory_is_refused_before_allocating(settings, tmp_path, monkeypatch):
-    monkeypatch.setattr(hosts, "memory_available", lambda: 50_000_000)
-    monkeypatch.setattr(ThisMachine, "hire", never_trains)
+    monkeypatch.setattr(backends, "memory_available", lambda: 50_000_000)
+    monkeypatch.setattr(LocalBackend, "allocate", never_trains)
     with pytest.raises(BadugiError, match=r"needs .* GB of memory, and this machine has 0.05 GB"):
         solve(PROBLEM, settings)
     assert not list(tmp_path.iterdir())

@@ -1,0 +1,77 @@
+"""Bucket maps: which hand values share a strategy, by round, detail and kind of draw."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from badugi_abstractions.card_model import LANES, CardModel
+from badugi_abstractions.independent_deck import INDEPENDENT_DECK
+from badugi_abstractions.usual_play import N_KINDS
+from badugi_game.errors import BadugiError
+from badugi_game.rules import LAST_ROUND, N_ROUNDS
+
+MAX_DETAILS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Buckets:
+    """`maps[round, detail, kind, value]` is the value's bucket. The last detail has a bucket for every value.
+
+    Before the last round a player's kind is that of their own latest draw. In the last round both players use one map,
+    whose kind is the number of them who drew, and whose buckets are intervals of strength: a showdown is then a
+    running sum.
+    """
+
+    maps: NDArray[np.int32]
+    model: CardModel = INDEPENDENT_DECK
+
+    def __post_init__(self) -> None:
+        shape, n_values = self.maps.shape, self.model.n_values
+        if len(shape) != 4 or shape != (N_ROUNDS, shape[1], N_KINDS, n_values) or not 1 <= shape[1] <= MAX_DETAILS:
+            raise BadugiError(f"the bucket maps have the wrong shape, {shape}")
+        if self.maps.min() < 0 or self.maps.max() >= n_values:
+            raise BadugiError("a bucket number is out of range")
+        steps = np.diff(self.maps[LAST_ROUND], axis=-1)
+        if self.maps[LAST_ROUND, ..., 0].any() or steps.min() < 0 or steps.max() > 1:
+            raise BadugiError("the last round's buckets are not intervals of strength")
+        if (self.maps[:, -1] != np.arange(n_values)).any():
+            raise BadugiError("the finest bucket maps do not keep every value apart")
+
+    @classmethod
+    def lossless(cls, model: CardModel = INDEPENDENT_DECK) -> "Buckets":
+        """A single detail, with a bucket for every value."""
+        return cls(np.tile(np.arange(model.n_values, dtype=np.int32), (N_ROUNDS, 1, N_KINDS, 1)), model)
+
+    @property
+    def n_details(self) -> int:
+        return self.maps.shape[1]
+
+    @cached_property
+    def sizes(self) -> NDArray[np.int64]:
+        """By (round, detail): how many buckets the largest map has."""
+        return self.maps.max(axis=(2, 3)).astype(np.int64) + 1
+
+    @cached_property
+    def widths(self) -> NDArray[np.int64]:
+        """The length of a row in memory by (round, detail)."""
+        return self.sizes + -self.sizes % LANES
+
+    @cached_property
+    def flat(self) -> NDArray[np.int32]:
+        """The maps by `map_ids`, padded by repeating the worst value's bucket."""
+        padding = ((0, 0), (0, -self.model.n_values % LANES))
+        return np.pad(self.maps.reshape(-1, self.model.n_values), padding, mode="edge").astype(np.int32)
+
+    def map_ids(self, round_index: int, details: NDArray[np.integer], draws: NDArray[np.integer]) -> NDArray[np.int64]:
+        """Both players' rows in `flat`, (n, 2), for blocks with `details` (n,) that follow `draws` (n, 2)."""
+        kinds = np.minimum(draws, N_KINDS - 1).astype(np.int64)
+        if round_index == LAST_ROUND:
+            kinds[:] = (draws > 0).sum(axis=1, keepdims=True)
+        return (round_index * self.n_details + details.astype(np.int64)[:, None]) * N_KINDS + kinds
+
+    def describe_map(self, map_id: int) -> tuple[int, int, int]:
+        """A map's round, detail and kind."""
+        round_index, detail, kind = np.unravel_index(map_id, self.maps.shape[:3])
+        return int(round_index), int(detail), int(kind)

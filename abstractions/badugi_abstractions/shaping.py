@@ -1,0 +1,203 @@
+"""Turning an abstraction into the shapes of a trunk and its subgames.
+
+An adaptive tree is grown from the top. A line's *importance* is how often one player's strategy goes there times how
+readily an exploiter would follow, times the pot. A draw count joins a menu, and a block gets more buckets, when the
+importance pays a price per cell; the price is then set so that the tree meets its budget.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from badugi_abstractions.abstraction import Abstraction
+from badugi_abstractions.betting import betting_rounds
+from badugi_abstractions.buckets import Buckets
+from badugi_abstractions.clustering import make_buckets
+from badugi_abstractions.traffic import GUESSED_DRAWS, Floats, Traffic, guess_lines
+from badugi_abstractions.tree import Layout, Shape, children_of, draw_rows, lines_per_block, starts_of
+from badugi_game.public_state import N_COUNTS, PublicState
+from badugi_game.rules import LAST_ROUND
+from badugi_game.values import N_VALUES
+
+#: The bucket counts that an adaptive tree chooses from, below the lossless detail.
+LADDER = (16, 32, 64, 128, 256, 512)
+#: By round: the lowest and highest detail, and the buckets that a block gets when its importance equals the price.
+_DETAIL_RANGES = ((6, 6), (2, 6), (1, 6), (0, 4))
+_BUCKETS_AT_PRICE = (0, 128, 64, 32)
+#: An exploiter steers towards coarse blocks, so buckets follow importance only to this small power.
+_DETAIL_EXPONENT = 0.2
+#: By draw: what one more count must be worth, in prices. An early count brings a larger subtree.
+_COUNT_PRICES = (200, 20, 2)
+#: Drawing two again is nearly free: without it a two-card hand is helpless, however rare the line.
+_TWO_AGAIN_PRICE = 1e-6
+#: How far the strategy, and its exploiter, are expected to stray from the pilot towards the guess.
+_STRAYING = np.array([0.03, 0.3], np.float32)
+_SMALLEST_MENUS = (3, 2, 2)
+#: Powers of ten: from a price that buys everything to one that buys nothing.
+_PRICE_RANGE = (-20.0, 12.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A whole tree, before any table is allocated."""
+
+    layout: Layout
+    shapes: list[Shape]
+    cells: NDArray[np.int64]  # by subgame
+    slots: NDArray[np.int64]  # by subgame
+
+    @property
+    def total_cells(self) -> int:
+        """Those of the trunk and of every subgame."""
+        return self.layout.trunk.n_cells + int(self.cells.sum())
+
+    @property
+    def state_bytes(self) -> NDArray[np.int64]:
+        """By subgame: regrets, averages, lazy piles, and the tree and clocks, which grow with the shape."""
+        return 8 * self.cells + 16 * self.slots + 44 * np.array([len(shape) for shape in self.shapes], np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class _Depth:
+    details: NDArray[np.uint8]
+    menus: NDArray[np.uint8]
+
+
+def uniform_plan(start: PublicState, abstraction: Abstraction, classes: NDArray[np.integer] | None = None) -> Plan:
+    """Every subgame gets the same shape."""
+    assert abstraction.buckets is not None and abstraction.max_draws is not None
+    sizes = tuple(sorted(set(abstraction.buckets) - {N_VALUES}))
+    buckets, betting = make_buckets(sizes, classes), betting_rounds(start.rules)
+    if start.round == LAST_ROUND:
+        return _split_into_subgames(start, buckets, [_Depth(np.zeros(1, np.uint8), np.zeros((0, 2), np.uint8))])
+    n_lines = lines_per_block(betting, start.round, start.is_draw)
+    layout = Layout(start, buckets, np.full((n_lines, 2), abstraction.max_draws[start.round] + 1, np.uint8))
+    pieces, n_blocks, cells, slots = [], 1, 0, 0
+    for round_index in range(start.round + 1, LAST_ROUND + 1):
+        detail = (*sizes, N_VALUES).index(abstraction.buckets[round_index - 1])
+        width = int(buckets.widths[round_index, detail])
+        pieces.append(np.full(n_blocks, detail, np.uint8))
+        cells += n_blocks * betting.n_rows[round_index] * width
+        if round_index < LAST_ROUND:
+            n_lines, menu = n_blocks * lines_per_block(betting, round_index), abstraction.max_draws[round_index] + 1
+            pieces.append(np.full(2 * n_lines, menu, np.uint8))
+            cells, slots = cells + n_lines * menu * (1 + menu) * width, slots + n_lines * width
+            n_blocks = n_lines * menu**2
+    n_subgames = layout.n_subgames
+    return Plan(layout, [np.concatenate(pieces)] * n_subgames, np.full(n_subgames, cells), np.full(n_subgames, slots))
+
+
+def adaptive_plan(
+    start: PublicState,
+    cells: int,
+    traffic: list[Traffic] | None = None,
+    classes: NDArray[np.integer] | None = None,
+    smallest_menus: tuple[int, ...] = (0, 0, 0),
+) -> Plan:
+    """The finest tree of at most `cells` cells, or the smallest tree if that is larger."""
+    buckets = make_buckets(LADDER, classes)
+    floor = tuple(map(max, smallest_menus, _SMALLEST_MENUS))
+    cheap, dear = _PRICE_RANGE
+    best = _grow(start, buckets, traffic, floor, 10**dear, None)
+    for _ in range(13):
+        middle = (cheap + dear) / 2
+        depths = _grow(start, buckets, traffic, floor, 10**middle, cells)
+        if depths:
+            best, dear = depths, middle
+        else:
+            cheap = middle
+    return _split_into_subgames(start, buckets, best)
+
+
+def _grow(
+    start: PublicState,
+    buckets: Buckets,
+    traffic: list[Traffic] | None,
+    smallest_menus: tuple[int, ...],
+    price: float,
+    budget: int | None,
+) -> list[_Depth]:
+    """The tree that `price` buys, or nothing once it passes `budget`."""
+    betting = betting_rounds(start.rules)
+    depths, n_cells = [], 0
+    reach = np.ones((1, 2, 2), np.float32)  # (block, seat, strategy or exploiter)
+    stake = np.array([start.settled / 2 / start.rules.big_blind], np.float32)
+    previous = np.full((1, 2), 2 if start.round == 0 else 3)
+    twin = np.array([0 if traffic else -1])  # the same block in the pilot's tree, if it has one
+    for depth, round_index in enumerate(range(start.round, LAST_ROUND + 1)):
+        details = _details(round_index, _importance(reach, stake) / price) if depth else np.array([len(LADDER)], "u1")
+        widths = buckets.widths[round_index, details]
+        n_cells += int(widths.sum()) * betting.n_rows[round_index]
+        if round_index == LAST_ROUND:
+            depths.append(_Depth(details, np.zeros((0, 2), np.uint8)))
+            break
+        pilot = traffic[depth] if traffic else None
+        guess = guess_lines(start, round_index)
+        block, line = np.divmod(np.arange(len(details) * len(guess)), len(guess))
+        twin = np.where(twin[block] < 0, -1, twin[block] * len(guess) + line)
+        reach = reach[block] * _blend(pilot.lines if pilot else None, twin, guess[line])
+        stake = stake[block] + (0 if len(guess) == 1 else np.array(betting.line_bets[round_index], np.float32)[line])
+        guessed = GUESSED_DRAWS[round_index][previous[block][:, [0, 1, 1, 1, 1, 1]]]
+        draws = _blend(pilot.draws if pilot else None, twin, guessed)
+        chances = np.stack([draws[:, 0, :, 1], np.einsum("na,nab->nb", draws[:, 0, :, 1], draws[:, 1:, :, 1])], 1)
+        worth = _importance(reach, stake)[:, None] / price
+        pays = chances * worth[..., None] >= _COUNT_PRICES[round_index]
+        pays[..., 2] |= (previous[block] >= 2) & (worth >= _TWO_AGAIN_PRICE)
+        menus = np.maximum((pays * np.arange(1, N_COUNTS + 1)).max(axis=2), smallest_menus[round_index])
+        depths.append(_Depth(details, menus.astype(np.uint8)))
+        n_cells += int((widths[block] * draw_rows(menus)).sum())
+        least_below = int(menus.prod(axis=1).sum()) * betting.n_rows[round_index + 1] * LADDER[0]
+        if budget is not None and n_cells + least_below > budget:
+            return []
+        parent, previous = children_of(menus)
+        first, second = previous.T
+        reach = reach[parent] * np.stack([draws[parent, 0, first], draws[parent, 1 + first, second]], axis=1)
+        stake, twin = stake[parent], twin[parent]
+        if pilot and round_index + 1 < LAST_ROUND:
+            known = (twin >= 0) & (previous < pilot.menus[twin]).all(axis=1)
+            twin = np.where(
+                known, starts_of(pilot.menus.prod(axis=1))[twin] + first * pilot.menus[twin, 1] + second, -1
+            )
+    return depths if budget is None or n_cells <= budget else []
+
+
+def _blend(measured: Floats | None, twin: NDArray[np.int64], guess: Floats) -> Floats:
+    """Adds a last axis: the chance for the strategy, and for its exploiter."""
+    seen = guess
+    if measured is not None:
+        seen = measured[twin]
+        seen[twin < 0] = np.nan
+        seen = np.where(np.isnan(seen), guess, seen)
+    return seen[..., None] * (1 - _STRAYING) + guess[..., None] * _STRAYING
+
+
+def _importance(reach: Floats, stake: Floats) -> Floats:
+    return (reach[:, 0, 0] * reach[:, 1, 1] + reach[:, 0, 1] * reach[:, 1, 0]) * (stake + 1)
+
+
+def _details(round_index: int, worth: Floats) -> NDArray[np.uint8]:
+    doublings = _DETAIL_EXPONENT * np.log2(np.maximum(worth, 1e-30))
+    details = np.rint(np.log2(_BUCKETS_AT_PRICE[round_index] / LADDER[0]) + doublings)
+    return np.clip(details, *_DETAIL_RANGES[round_index]).astype(np.uint8)
+
+
+def _split_into_subgames(start: PublicState, buckets: Buckets, depths: list[_Depth]) -> Plan:
+    layout = Layout(start, buckets, depths[0].menus)
+    # Each subgame's blocks are one run at every depth; `bounds` holds the ends of the runs.
+    bounds = np.arange(layout.n_subgames + 1)
+    pieces: list[list[Shape]] = []
+    for round_index, depth in enumerate(depths[1:], start.round + 1):
+        pieces.append(np.split(depth.details, bounds[1:-1]))
+        if round_index < LAST_ROUND:
+            bounds = bounds * lines_per_block(layout.trunk.betting, round_index)
+            pieces.append(np.split(depth.menus.ravel(), 2 * bounds[1:-1]))
+            bounds = np.append(0, np.cumsum(depth.menus.prod(axis=1, dtype=np.int64)))[bounds]
+    return plan_from_shapes(layout, [np.concatenate(parts) for parts in zip(*pieces, strict=True)])
+
+
+def plan_from_shapes(layout: Layout, shapes: list[Shape]) -> Plan:
+    """Check and size the subgames, holding one tree at a time."""
+    trees = (layout.subgame(index, shape) for index, shape in enumerate(shapes))
+    sizes = np.array([(tree.n_cells, tree.n_slots) for tree in trees], np.int64).reshape(-1, 2)
+    return Plan(layout, shapes, sizes[:, 0], sizes[:, 1])

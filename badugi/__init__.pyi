@@ -1,0 +1,28 @@
+from .advice import Advice as Advice, Table as Table
+from .coaching.review_results import Review as Review, ReviewProgress as ReviewProgress
+from .coaching.reviewing import review as review
+from .evaluation.bots import Bot as Bot, Turn as Turn
+from .evaluation.comparing import compare as compare, cross_table as cross_table
+from .evaluation.comparisons import Comparison as Comparison, CrossTable as CrossTable, Estimate as Estimate
+from .evaluation.exploiting import (
+    BestResponse as BestResponse,
+    Exploitability as Exploitability,
+    best_response as best_response,
+    exploitability as exploitability,
+)
+from .evaluation.opponents import Situation as Situation, from_function as from_function, opponent as opponent
+from .hands import Equity as Equity, Ranking as Ranking, equity as equity, rank_hands as rank_hands
+from .solving.locking import LockReport as LockReport, lock_report as lock_report
+from .solving.sizing import Sizing as Sizing, plan as plan
+from .solving.solves import Abstraction as Abstraction, SolveProgress as SolveProgress, solve as solve, spot as spot
+from .strategy import (
+    BadugiError as BadugiError,
+    Rules as Rules,
+    SolveRecord as SolveRecord,
+    Strategy as Strategy,
+    load as load,
+)
+from .study.charts import Chart as Chart, chart as chart
+from .study.efg import ExportedGame as ExportedGame, export_efg as export_efg
+from .study.exporting import export as export
+from .study.ranges import RangeReport as RangeReport, range_report as range_report

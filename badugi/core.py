@@ -1,0 +1,44 @@
+"""What stands behind a `Strategy`. Users never see it; the package's modules get it from `core_of`."""
+
+import threading
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from cachetools import LRUCache, cached
+
+from badugi.advice import make_table
+from badugi_game.errors import BadugiError
+from badugi_game.notation.history import parse_history
+from badugi_game.public_state import PublicState
+from badugi_solver.evaluation.analysis import Analyst
+from badugi_solver.strategy.file import StrategyFile
+from badugi_solver.strategy.policy import Policy
+
+if TYPE_CHECKING:
+    from badugi_solver.resolving import Resolved
+
+CACHED_TABLES = 512
+_CACHED_RESOLVES = 4
+
+
+class StrategyCore:
+    def __init__(self, policy: Policy, stored: StrategyFile | None) -> None:
+        self.policy, self.root, self.start, self.stored = policy, policy.root, policy.start, stored
+        self.analyst = Analyst(policy, stored.locks if stored else ())
+        self.table_at = lru_cache(CACHED_TABLES)(lambda state: make_table(self.analyst, state))
+        self.resolved = cached(LRUCache(_CACHED_RESOLVES), self._resolve_key, threading.Lock())(self._resolve)
+
+    def decision(self, history: str) -> PublicState:
+        state = parse_history(history, self.start)
+        if state.is_over:
+            raise BadugiError(f"the hand is over after {state.history}, so there is nothing to decide")
+        return state
+
+    def _resolve_key(self, state: PublicState, _progress: bool) -> tuple[PublicState, int]:
+        """One solve serves all of a player's decisions in a stage, so that they fit together."""
+        return self.start.play(*(action for stage in state.stages[:-1] for action in stage)), state.player
+
+    def _resolve(self, state: PublicState, progress: bool) -> "Resolved":
+        from badugi_solver.resolving import resolve  # training is slow to import
+
+        return resolve(self.analyst, *self._resolve_key(state, progress), progress=progress)

@@ -1,0 +1,18 @@
+"""Hand histories: reading PHH, PokerStars and Full Tilt files, finding the pots to grade, and writing PHH."""
+
+from badugi_game.histories.phh_writer import phh_text, phhs_text
+from badugi_game.histories.pots import TwoPlayerPot, two_player_pot
+from badugi_game.histories.reading import MAX_HISTORY_BYTES, read_histories
+from badugi_game.histories.records import RecordedHand, SkipCode, SkippedHand
+
+__all__ = [
+    "MAX_HISTORY_BYTES",
+    "RecordedHand",
+    "SkipCode",
+    "SkippedHand",
+    "TwoPlayerPot",
+    "phh_text",
+    "phhs_text",
+    "read_histories",
+    "two_player_pot",
+]

@@ -1,0 +1,1 @@
+"""Reading what people type: hands, histories, ranges and locks."""

@@ -1,0 +1,164 @@
+"""Hands and cards as people type them: ``As2h3dKd``, ``♠A ♥2 ♦3 ♦K``, ``A23x``, ``865A``."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import combinations
+
+from badugi_game.cards import HAND_SIZE, N_CARDS, RANKS, SUITS, card_name, card_names
+from badugi_game.errors import BadugiError
+from badugi_game.notation.typed_text import plain, quoted
+from badugi_game.values import VALUE_OF_RANKS, VALUE_RANKS, discards, value_name, value_of
+
+MAX_CHARACTERS = 1000
+
+_SUIT_SYMBOLS = {"c": "♣♧☘🍀", "d": "♦♢◆◇🔶🔷💎", "h": "♥♡❤❣💙💚🖤", "s": "♠♤"}
+# Unicode's playing cards: a block per suit, with a knight between the jack and the queen.
+_PICTURES = {
+    chr(block + place): rank.lower() + suit
+    for block, suit in zip(range(0x1F0A0, 0x1F0E0, 16), "shdc", strict=True)
+    for place, rank in zip((*range(1, 12), 13, 14), RANKS, strict=True)
+}
+_LETTERS = str.maketrans(
+    {**{symbol: suit for suit, symbols in _SUIT_SYMBOLS.items() for symbol in symbols}, **_PICTURES, "×": "x"}
+)
+_PUNCTUATION = re.compile(r"""[\s,;_/|()\[\]{}<>"'「」【】・ー-]+""")
+_RANGE_SIGNS = re.compile(r"[*+:]|\.\.|badugi|tri|any|card|ダイ|トリ|バド")
+_RANK_LETTERS = RANKS.lower()
+
+
+@dataclass(frozen=True)
+class Hand:
+    """A hand's value, and its real cards in the order typed if suits were given."""
+
+    value: int
+    cards: tuple[int, ...] | None = None
+
+    @property
+    def example_cards(self) -> tuple[int, ...]:
+        """The hand's cards or, without suits, four real cards of the same value."""
+        return self.cards or _example_cards(self.value)
+
+    def discard_names(self, count: int) -> list[str]:
+        """The cards to throw when drawing `count`. Without suits, ``x`` is a card that does not count.
+
+        >>> parse_hand("As2h3dKd").discard_names(2), parse_hand("A23x").discard_names(2)
+        (['Kd', '3d'], ['x', '3'])
+        """
+        if not 0 <= count <= HAND_SIZE:
+            raise BadugiError(f"a draw replaces 0 to {HAND_SIZE} cards, not {count}")
+        if self.cards:
+            return card_names(discards(self.cards, count))
+        return list(value_name(self.value).rjust(HAND_SIZE, "x")[:count])
+
+    def __str__(self) -> str:
+        return "".join(card_names(self.cards)) if self.cards else value_name(self.value).ljust(HAND_SIZE, "x")
+
+
+def parse_hand(text: str) -> Hand:
+    """Read one hand, with or without suits.
+
+    >>> hand = parse_hand("A♠ 2♥ 3♦ K♦")
+    >>> value_name(hand.value), str(hand), str(parse_hand("a23"))
+    ('32A', 'As2h3dKd', '32Ax')
+    >>> parse_hand("AA23")
+    Traceback (most recent call last):
+    badugi_game.errors.BadugiError: 'AA23' repeats the rank A; give suits, or write x for ...
+    """
+    return _parse_hand(text) if isinstance(text, str) else _parse_hand.__wrapped__(text)
+
+
+def parse_cards(text: str) -> tuple[int, ...]:
+    """Read any number of different real cards, in the order typed.
+
+    >>> card_names(parse_cards("[10h, ♠a]")), parse_cards("")
+    (['Th', 'As'], ())
+    >>> parse_cards("As as")
+    Traceback (most recent call last):
+    badugi_game.errors.BadugiError: 'As as' has a duplicate card: As appears twice
+    """
+    return _real_cards(_letters(plain(text, "a list of cards", MAX_CHARACTERS)), text)
+
+
+def looks_like_range(text: str) -> bool:
+    """Whether `text` holds a sign or word that only ranges use."""
+    return bool(_RANGE_SIGNS.search(plain(text, "a hand", max(MAX_CHARACTERS, len(text)))))
+
+
+@lru_cache(maxsize=4096)
+def _parse_hand(text: str) -> Hand:
+    letters = _letters(plain(text, "a hand", MAX_CHARACTERS))
+    if not letters:
+        raise BadugiError("the hand is empty; type four cards, such as As2h3dKd or A23x")
+    if looks_like_range(text):
+        raise BadugiError(f"{quoted(text)} is a range, but one hand is needed here, such as As2h3dKd or A23x")
+    if stray := re.search(f"[^{_RANK_LETTERS}{SUITS}x]", letters.removesuffix("r")):
+        hint = "the ace is A and the ten is T or 10" if stray[0] in "01" else "type a hand such as As2h3dKd or A23x"
+        raise BadugiError(f"{quoted(text)} is not a hand: {stray[0]!r} is neither a rank nor a suit; {hint}")
+    if not set(letters) & set(SUITS):
+        return Hand(_suitless_value(letters, text))
+    cards = _real_cards(letters, text)
+    if len(cards) != HAND_SIZE:
+        raise _wrong_size(len(cards), text)
+    return Hand(value_of(cards), cards)
+
+
+def _letters(typed: str) -> str:
+    return _PUNCTUATION.sub("", typed.replace("10", "t").translate(_LETTERS))
+
+
+def _real_cards(letters: str, text: str) -> tuple[int, ...]:
+    cards: list[int] = []
+    for at in range(0, len(letters), 2):
+        pair = letters[at : at + 2]
+        rank, suit = (pair[1:], pair[0]) if pair[0] in SUITS else (pair[0], pair[1:])
+        if not (rank and suit and rank in _RANK_LETTERS and suit in SUITS):
+            raise BadugiError(
+                f"cannot read {quoted(text)} at {pair!r}: every card needs a rank (A, 2 to 9, T, J, Q, K) "
+                "and a suit (c, d, h, s)"
+            )
+        card = _RANK_LETTERS.index(rank) * 4 + SUITS.index(suit)
+        if card in cards:
+            raise BadugiError(f"{quoted(text)} has a duplicate card: {card_name(card)} appears twice")
+        cards.append(card)
+    return tuple(cards)
+
+
+def _suitless_value(letters: str, text: str) -> int:
+    rainbow, letters = letters.endswith("r"), letters.removesuffix("r")
+    names = letters.replace("x", "").upper()
+    if len(letters) > HAND_SIZE or ("x" in letters and len(letters) < HAND_SIZE):
+        raise _wrong_size(len(letters), text)
+    if not names:
+        raise BadugiError(f"{quoted(text)} names no rank; at least one card always counts")
+    if repeated := next((name for name in names if names.count(name) > 1), None):
+        raise BadugiError(
+            f"{quoted(text)} repeats the rank {repeated}; give suits, or write x for a card that does not count "
+            f"({''.join(dict.fromkeys(names)).ljust(HAND_SIZE, 'x')})"
+        )
+    if rainbow and len(names) < HAND_SIZE:
+        raise BadugiError(f"{quoted(text)} ends in r, which marks a badugi, but does not have four ranks")
+    if len(letters) == 1:
+        raise BadugiError(
+            f'{quoted(text)} is a lone rank, not a hand; put a hand with spaces in quotes ("7 5 3 A"), '
+            f"or write {names}xxx for a one-card hand"
+        )
+    return VALUE_OF_RANKS[tuple(sorted(map(RANKS.index, names)))]
+
+
+def _wrong_size(n_cards: int, text: str) -> BadugiError:
+    count = {1: "one card", 2: "two cards", 3: "three cards", 5: "five cards"}.get(n_cards, f"{n_cards} cards")
+    hint = ' (put a hand with spaces in quotes: "As 2h 3d Kd")' if n_cards == 1 else ""
+    if n_cards > HAND_SIZE + 1 and "," in text:
+        hint = " (one hand is needed here, not a range)"
+    return BadugiError(f"{quoted(text)} has {count}, but a hand has four{hint}")
+
+
+@cache
+def _example_cards(value: int) -> tuple[int, ...]:
+    counting = tuple(rank * 4 + 3 - place for place, rank in enumerate(VALUE_RANKS[value]))
+    if len(counting) == HAND_SIZE:
+        return counting
+    idle = [card for card in reversed(range(N_CARDS)) if card not in counting and value_of((*counting, card)) == value]
+    hands = (counting + others for others in combinations(idle, HAND_SIZE - len(counting)))
+    return next(hand for hand in hands if value_of(hand) == value)

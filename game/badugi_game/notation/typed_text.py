@@ -1,0 +1,55 @@
+"""What every notation does first to text that a person typed, and the phrases that messages are made of."""
+
+import unicodedata
+from collections.abc import Iterable
+
+from badugi_game.errors import BadugiError
+
+_INVISIBLE = "\ufe0e\ufe0f\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\u00ad"
+_PLAIN = str.maketrans(
+    {
+        **dict.fromkeys(_INVISIBLE),
+        **dict.fromkeys("‐‑‒–—―−", "-"),
+        **dict.fromkeys("“”„‘’`´", '"'),
+        "、": ",",
+        "〜": "~",
+    }
+)
+
+
+def plain(text: str, what: str, limit: int) -> str:
+    """`text` in lower case and half-width forms, without invisible marks. `what` names it in an error.
+
+    >>> plain(" Ａ♠️２–３ ", "a hand", 100)
+    'a♠2-3'
+    """
+    if not isinstance(text, str):
+        raise BadugiError(f"{what} must be text, not {type(text).__name__}")
+    if len(text) > limit:
+        raise BadugiError(f"{what} may be at most {limit:,} characters long")
+    return unicodedata.normalize("NFKC", text.translate(_PLAIN)).lower().strip()
+
+
+def quoted(text: str) -> str:
+    """`text` in quotes, cut to fit in a message."""
+    text = text.strip()
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def one_of(choices: Iterable[str]) -> str:
+    """The choices as a phrase.
+
+    >>> one_of(["fold", "call", "raise"]), one_of(["check"])
+    ('fold, call or raise', 'check')
+    """
+    *others, last = choices
+    return " or ".join(filter(None, [", ".join(others), last]))
+
+
+def count_of(number: int, noun: str) -> str:
+    """The number with its noun.
+
+    >>> count_of(1, "hand"), count_of(1200, "hand")
+    ('1 hand', '1,200 hands')
+    """
+    return f"{number:,} {noun}{'s' * (number != 1)}"

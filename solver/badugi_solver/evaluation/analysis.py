@@ -1,0 +1,138 @@
+"""What a policy implies at one decision: both ranges, what each action is worth, and equity. All in the model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from badugi_abstractions.betting import FIRST_LINE
+from badugi_abstractions.usual_play import kind_of_draw, usual_draws
+from badugi_game.locks import Lock
+from badugi_game.public_state import N_COUNTS, PublicState
+from badugi_game.rules import IP, N_DRAWS, OOP
+from badugi_game.values import Vector
+from badugi_solver.evaluation.walk import Shortcut, View, Walk, kernel_shortcut
+from badugi_solver.masks import forbidden_bits
+from badugi_solver.strategy.policy import Policy
+
+#: In an assumed range, the weight of a hand that the usual advice would not play this way.
+_UNUSUAL_WEIGHT = 0.05
+#: EVs closer than this, in big blinds, count as equal: the usual advice decides, and then the more passive action.
+_TIE = 1e-5
+_CACHED_DECISIONS = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Beliefs:
+    """Both players' hands at a point of the game, (2, states) by seat.
+
+    A count above the menu is taken by the hands that take the menu's largest.
+    """
+
+    reach: Vector  # the chance of starting with a hand and playing it here, given the other's actions
+    ranges: Vector  # `reach` scaled to sum to 1, or an assumption where it is empty
+
+    def is_assumed(self, seat: int) -> bool:
+        """Whether `seat` has done something that the policy never does."""
+        return not self.reach[seat].any()
+
+
+class Analyst:
+    """Answers for one policy, with recent ones remembered. Treat the arrays as read-only."""
+
+    def __init__(self, policy: Policy, locks: Sequence[Lock] = ()) -> None:
+        self.policy, self.model, self.locks = policy, policy.model, locks
+        self._shortcuts = [kernel_shortcut(View(seat), policy, policy) for seat in (OOP, IP)]
+        self.beliefs = lru_cache(4 * _CACHED_DECISIONS)(self._beliefs)
+        self.action_evs = lru_cache(_CACHED_DECISIONS)(self._action_evs)
+        self.probabilities = lru_cache(_CACHED_DECISIONS)(self._probabilities)
+
+    def line_frequency(self, state: PublicState) -> float:
+        """How often self-play reaches `state`."""
+        return 0.0 if self.policy.locate(state).read_as else self.model.frequency(state, self.beliefs(state).reach)
+
+    def hand_evs(self, state: PublicState, seat: int) -> Vector:
+        """(states,): what each hand of `seat`, to act or not, is worth in big blinds from `state` on."""
+        walk, own, opponent = self.walk_from(state, seat)
+        return walk.evs(state, own, opponent) / self.model.faced(state, seat, opponent) + state.stake_bb(seat)
+
+    def equity(self, state: PublicState, seat: int) -> Vector:
+        """(states,): each hand's share of the pot against the other range if nobody bets again, badugis stand pat and
+        other hands draw by the usual advice."""
+        opponent = self.beliefs(state).ranges[1 - seat]
+        model, counts = self.model, range(N_COUNTS)
+        for draw in _draws_to_come(state, 1 - seat):
+            opponent = np.sum([model.advance(draw, n, opponent * (usual_draws(draw.round, 1) == n)) for n in counts], 0)
+        shares = (1 + model.margin(state, seat, opponent) / model.faced(state, seat, opponent)) / 2
+        for draw in reversed(_draws_to_come(state, seat)):
+            shares = np.choose(usual_draws(draw.round, 1), [model.expect(draw, n, shares) for n in counts])
+        return shares.clip(0, 1)
+
+    def _beliefs(self, state: PublicState) -> Beliefs:
+        if not state.actions:
+            return Beliefs(self.policy.ranges, self.policy.ranges)
+        before, action = self.policy.start.play(*state.actions[:-1]), state.actions[-1]
+        known, seat = self.beliefs(before), before.player
+        index = min(before.legal_actions.index(action), self.policy.n_choices(before) - 1)
+        chances = self.policy.probabilities(before)[index]
+        reach, ranges = known.reach.copy(), known.ranges.copy()
+        reach[seat] = self.model.advance(before, index, reach[seat] * chances)
+        if not (ranges[seat] * chances).any() or known.is_assumed(seat):
+            usual = self.model.usual_actions(before, kind_of_draw(before.last_draw(1 - seat)))
+            chances = np.where(usual == index, 1, _UNUSUAL_WEIGHT)
+        # Those hands get as many new cards as were really drawn, except in the trunk, whose kept EVs must hold.
+        drawn = index if before.round == self.policy.start.round else before.legal_actions.index(action)
+        held = self.model.advance(before, drawn, ranges[seat] * chances)
+        ranges[seat] = held / held.sum()
+        return Beliefs(reach, ranges)
+
+    def _action_evs(self, state: PublicState) -> Vector:
+        """(legal actions, states): each action's worth in big blinds from the decision on, so folding is 0."""
+        walk, own, opponent = self.walk_from(state, state.player)
+        evs = walk.action_evs(state, own, opponent) / self.model.faced(state, state.player, opponent)
+        evs += state.stake_bb(state.player)
+        if state.legal_actions[0] == "fold":
+            evs[0] = 0
+        return evs
+
+    def _probabilities(self, state: PublicState) -> Vector:
+        """The policy's (legal actions, states), except that a hand which never gets here takes its best action."""
+        chances, absent = self.policy.probabilities(state), self.beliefs(state).reach[state.player] == 0
+        if absent.any():
+            order = np.arange(len(chances))[:, None]
+            allowed = forbidden_bits(state, self.locks) >> order & 1 == 0
+            evs = np.where(allowed, self.action_evs(state), -np.inf)
+            usual = self.model.usual_actions(state, kind_of_draw(state.last_draw(1 - state.player)))
+            best = ((evs >= evs.max(axis=0) - _TIE) * (1 + (order == usual))).argmax(axis=0)
+            chances = np.where(absent, order == best, chances)
+        return chances
+
+    def walk_from(self, state: PublicState, seat: int) -> tuple[Walk, Vector, Vector]:
+        """The walk that values `seat`'s hands from `state`, with their own reach and the opponent's range there."""
+        beliefs, view, shortcut = self.beliefs(state), View(seat), self._shortcuts[seat]
+        if not beliefs.is_assumed(1 - seat):
+            shortcut = self._kept_evs_first(seat, shortcut)
+        return Walk(view, self.policy, self.policy, shortcut), beliefs.reach[seat], beliefs.ranges[1 - seat]
+
+    def _kept_evs_first(self, seat: int, otherwise: Shortcut) -> Shortcut:
+        """The file's EVs hold only against the opponent's true range."""
+        policy = self.policy
+
+        def shortcut(state: PublicState, own: Vector, opponent: Vector) -> Vector | None:
+            if state.round == policy.start.round + 1:
+                location = policy.locate(state)
+                kept = policy.table_at(location).evs if state.is_draw else policy.trunk.evs
+                if kept is not None:
+                    row = FIRST_LINE - location.node if state.is_draw else location.subgame
+                    return kept[row, seat].astype(np.float64) * opponent.sum()
+            return otherwise(state, own, opponent)
+
+        return shortcut
+
+
+def _draws_to_come(state: PublicState, seat: int) -> list[PublicState]:
+    """A stand-in for each of `seat`'s draws from `state` on."""
+    has_drawn = state.is_draw and (seat, state.player) == (OOP, IP)
+    indexes = range(state.round + has_drawn, N_DRAWS)
+    return [replace(state, stage=2 * index + 1, player=seat, folder=None) for index in indexes]

@@ -1,0 +1,9 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from badugi_solver.real_deck.match import Batch
+from badugi_solver.strategy.policy import PolicyTable
+
+def play_trunks(batch: Batch, first: int, end: int, exits: NDArray[np.uint16]) -> None: ...
+def play_subgame(batch: Batch, table_a: PolicyTable, table_b: PolicyTable, hands: NDArray[np.int64]) -> None: ...
+def tickets(seed: int, deal_index: int, count: int) -> list[int]: ...

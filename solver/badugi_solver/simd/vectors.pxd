@@ -1,0 +1,95 @@
+# Vector operations for the kernels. Every length is a multiple of LANES, and nothing allocates.
+# Loops are written with `by LANES` because Cython compiles `range` to C only with a literal step.
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+
+cdef extern from "lanes.h" nogil:
+    enum: LANES
+    ctypedef struct lanes:
+        pass
+    uint64_t flush_denormals()
+    void restore_float_mode(uint64_t mode)
+    void prefetch(const void* address)
+    lanes load(const float* source)
+    lanes load_bytes(const uint8_t* source)
+    void store(float* target, lanes x)
+    lanes splat(float x)
+    lanes plus(lanes a, lanes b)
+    lanes minus(lanes a, lanes b)
+    lanes times(lanes a, lanes b)
+    lanes over(lanes a, lanes b)
+    lanes larger(lanes a, lanes b)
+    lanes if_above(lanes a, lanes b, lanes yes, lanes no)
+    # table[at[i]], for indexes at[0] to at[0] + 7. It may read all eight of those entries.
+    lanes look_up_near(const float* table, const int32_t* at)
+    float lane_sum(lanes x)
+    lanes running_sum(lanes x)
+    lanes last_lane(lanes x)
+
+cdef struct Matrix:
+    const int32_t* ends
+    const int32_t* columns
+    const float* weights
+    int64_t n_rows
+
+
+cdef inline void fill(float* out, float x, int n) noexcept nogil:
+    cdef int i
+    for i from 0 <= i < n by LANES:
+        store(out + i, splat(x))
+
+
+cdef inline void scale(float* out, const float* x, float factor, int n) noexcept nogil:
+    cdef int i
+    for i from 0 <= i < n by LANES:
+        store(out + i, times(load(x + i), splat(factor)))
+
+
+cdef inline void add(float* out, const float* x, int n) noexcept nogil:
+    cdef int i
+    for i from 0 <= i < n by LANES:
+        store(out + i, plus(load(out + i), load(x + i)))
+
+
+cdef inline float total(const float* x, int n) noexcept nogil:
+    cdef int i
+    cdef lanes partial = splat(0)
+    for i from 0 <= i < n by LANES:
+        partial = plus(partial, load(x + i))
+    return lane_sum(partial)
+
+
+cdef inline void add_scaled(float* out, const float* x, float factor, int n) noexcept nogil:
+    cdef int i
+    for i from 0 <= i < n by LANES:
+        store(out + i, plus(load(out + i), times(load(x + i), splat(factor))))
+
+
+cdef inline float weigh(float* out, const float* x, const float* weights, int n) noexcept nogil:
+    """out = x * weights, unless `out` is NULL. Returns the total."""
+    cdef int i
+    cdef lanes product, partial = splat(0)
+    for i from 0 <= i < n by LANES:
+        product = times(load(x + i), load(weights + i))
+        partial = plus(partial, product)
+        if out != NULL:
+            store(out + i, product)
+    return lane_sum(partial)
+
+
+cdef inline void multiply(float* out, const Matrix* matrix, const float* x, bint adding) noexcept nogil:
+    """out = matrix @ x, or with `adding`, out += matrix @ x"""
+    cdef int band, k
+    cdef const int32_t* column = matrix.columns
+    cdef const int32_t* end
+    cdef const float* weights = matrix.weights
+    cdef lanes[4] partial
+    for band in range(matrix.n_rows // LANES):
+        partial[0] = load(out + LANES * band) if adding else splat(0)
+        partial[1] = partial[2] = partial[3] = splat(0)
+        end = matrix.columns + matrix.ends[band]
+        while column != end:
+            for k in range(4):
+                partial[k] = plus(partial[k], times(load(weights + LANES * k), splat(x[column[k]])))
+            column += 4
+            weights += 4 * LANES
+        store(out + LANES * band, plus(plus(partial[0], partial[1]), plus(partial[2], partial[3])))

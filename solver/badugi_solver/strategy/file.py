@@ -1,0 +1,94 @@
+"""The strategy file: a container (container.py) of tables (chunks.py) with a record of the solve.
+
+The chunks are ``ranges``, ``buckets``, ``menus``, ``trunk/{flags,rows,values}`` and, for each subgame ``n``,
+``n/{shape,flags,rows}`` and ``n/values`` where it starts with the second betting round. docs/files.md has the details.
+"""
+
+import math
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cachetools import LRUCache, cached
+
+from badugi_game.locks import Lock
+from badugi_game.rules import mean_of_seats
+from badugi_solver.strategy.chunks import read_game, read_table, read_tree
+from badugi_solver.strategy.container import Container, Format, damaged, open_container
+from badugi_solver.strategy.policy import Policy, PolicyTable
+from badugi_solver.strategy.stored_locks import read_lock
+
+STRATEGY_FORMAT = Format("strategy file", b"\x89BADUGI\n", 1)
+#: Unpacked subgames are kept up to this many bytes, the least recently used going first. Any two fit.
+_CACHE_BYTES = 400 << 20
+
+
+@dataclass(frozen=True)
+class SolveRecord:
+    """How a strategy was made, and what was measured on the stored tables, in the independent-deck model."""
+
+    iterations: int
+    seconds: float  # of training
+    cells: int
+    best_response_mbb: tuple[float, float]  # (oop, ip)
+    value_mbb: tuple[float, float]  # of self-play, (oop, ip)
+    stopped_by: str  # iterations, time, target, plateau or interrupt
+    settings: dict[str, Any] = field(default_factory=dict)
+    locks: tuple[str, ...] = ()
+    convergence: tuple[tuple[int, float, float], ...] = ()  # (iteration, seconds, exploitability)
+
+    @property
+    def exploitability_mbb(self) -> float:
+        return mean_of_seats(self.best_response_mbb)
+
+
+@dataclass(frozen=True, eq=False)
+class StrategyFile:
+    container: Container
+    policy: Policy
+    record: SolveRecord
+    locks: tuple[Lock, ...]
+
+    @classmethod
+    def open(cls, path: Path) -> "StrategyFile":
+        return cls.read(open_container(path, STRATEGY_FORMAT))
+
+    @classmethod
+    def read(cls, container: Container) -> "StrategyFile":
+        layout, root = read_game(container)
+        trunk, record = read_table(container, layout.trunk, "trunk"), _read_record(container)
+        try:
+            locks = tuple(read_lock(stored, root.start) for stored in container.header.get("locks", record.locks))
+        except (ValueError, TypeError, LookupError, AttributeError) as error:
+            raise damaged(container.name, "its locks make no sense") from error
+
+        @cached(LRUCache(_CACHE_BYTES, lambda table: min(table.cells.size, _CACHE_BYTES // 2)), lock=threading.Lock())
+        def subgame(index: int) -> PolicyTable:
+            return read_table(container, read_tree(container, layout, index), str(index))
+
+        return cls(container, Policy(root, trunk, subgame), record, locks)
+
+
+def _read_record(container: Container) -> SolveRecord:
+    def finite(number: float) -> float:
+        if not math.isfinite(number):
+            raise ValueError(number)
+        return float(number)
+
+    try:
+        solve = container.header["solve"]
+        (best_oop, best_ip), (value_oop, value_ip) = solve["best_response_mbb"], solve["value_mbb"]
+        return SolveRecord(
+            int(solve["iterations"]),
+            finite(solve["seconds"]),
+            int(solve["cells"]),
+            (finite(best_oop), finite(best_ip)),
+            (finite(value_oop), finite(value_ip)),
+            str(solve["stopped_by"]),
+            dict(solve["settings"]),
+            tuple(map(str, solve["locks"])),
+            tuple((int(at), finite(seconds), finite(mbb)) for at, seconds, mbb in solve["convergence"]),
+        )
+    except (ValueError, TypeError, KeyError, OverflowError) as error:
+        raise damaged(container.name, "its record of the solve makes no sense") from error

@@ -1,0 +1,181 @@
+"""The one policy interface: a public history in, probabilities for all private states out.
+
+Lookup, the best response and matches all read these tables by the same two conventions, so the strategy measured is
+the strategy played: a draw count above the menu is read as the menu's largest, and a decision that the table never
+reaches follows the usual advice.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from badugi_abstractions.betting import FIRST_LINE
+from badugi_abstractions.card_model import CardModel
+from badugi_abstractions.tree import Layout, Tree
+from badugi_abstractions.usual_play import kind_of_draw
+from badugi_game.public_state import DRAWS, PublicState
+from badugi_game.root import Root
+from badugi_game.rules import IP, OOP
+from badugi_game.values import Vector
+
+#: A probability of one in a table.
+CERTAIN = 255
+
+
+@dataclass(frozen=True, eq=False)
+class PolicyTable:
+    """The probabilities of a trunk or a subgame, a byte for each of the tree's cells."""
+
+    tree: Tree
+    cells: NDArray[np.uint8]
+    #: EVs of self-play per unit of the opponent's range, kept so that early decisions need no long walk:
+    #: (subgames, 2, states) at each subgame's start for a trunk, (lines, 2, states) at the root's draws for a subgame.
+    evs: NDArray[np.float32] | None = None
+
+
+class Location(NamedTuple):
+    """Where a decision lies in a tree."""
+
+    subgame: int | None  # None in the trunk
+    block: int
+    node: int  # a betting node, or ``FIRST_LINE - line`` at a draw
+    first_count: int | None  # the count already drawn, as the tree reads it
+    read_as: tuple[tuple[int, int, int, int], ...]  # (draw, seat, true count, count read) for each above the menu
+
+
+class TableBlock(NamedTuple):
+    """A block of a table."""
+
+    table: PolicyTable
+    block: int
+
+    @property
+    def identity(self) -> tuple[int, ...]:
+        """In a policy that shares blocks, equal for those that play alike to the end of the hand."""
+        return tuple(self.table.tree.blocks[self.block][["round", "offset", "first_line"]].tolist())
+
+    def bets_without_looking(self) -> bool:
+        tree, block = self.table.tree, self.table.tree.blocks[self.block]
+        rows = self.table.cells[block["offset"] :][: tree.betting.n_rows[block["round"]] * int(block["width"])]
+        return not np.ptp(rows.reshape(-1, block["width"]), axis=1).any()
+
+
+class DecisionRows(NamedTuple):
+    """A decision's rows in a table, and what is needed to read them."""
+
+    offset: int
+    n_actions: int
+    width: int
+    buckets: NDArray[np.int32]  # by value
+    usual: NDArray[np.uint8]  # by value
+
+
+def locate(layout: Layout, tree_of: Callable[[int], Tree], state: PublicState) -> Location:
+    """Follow `state`'s history from the root. `tree_of` is asked for at most one subgame."""
+    tree, subgame, block, first = layout.trunk, None, 0, None
+    betting, read_as = layout.trunk.betting, []
+    node, round_index = int(tree.blocks["entry"][0]), layout.start.round
+    for action in state.actions:
+        if node >= 0:
+            node = int(betting.nodes["child"][node, betting.states[node].legal_actions.index(action)])
+            continue
+        if subgame is not None:
+            tree = tree_of(subgame)
+        line = tree.lines[tree.blocks["first_line"][block] + FIRST_LINE - node]
+        seat, count = OOP if first is None else IP, DRAWS.index(action)
+        read = min(count, int(line["menu"][seat]) - 1)
+        if read != count:
+            read_as.append((round_index, seat, count, read))
+        if first is None:
+            first = read
+            continue
+        child = int(line["first_child"]) + first * int(line["menu"][IP]) + read
+        subgame, block = (child, 0) if subgame is None else (subgame, child)
+        round_index += 1
+        node, first = betting.entries[round_index], None
+    return Location(subgame, block, node, first, tuple(read_as))
+
+
+def decision_at(tree: Tree, location: Location) -> DecisionRows:
+    block, betting = tree.blocks[location.block], tree.betting
+    width = int(block["width"])
+    if location.node >= 0:
+        node = betting.nodes[location.node]
+        seat, n_actions, index = int(node["player"]), int(node["n_actions"]), location.node
+        offset, opponent_count = block["offset"] + int(node["row"]) * width, block["draws"][1 - seat]
+    else:
+        line = tree.lines[block["first_line"] + FIRST_LINE - location.node]
+        seat = OOP if location.first_count is None else IP
+        n_actions, index = int(line["menu"][seat]), betting.draw_decision(int(block["round"]), seat)
+        offset, opponent_count = line["offset"], block["draws"][IP]
+        if location.first_count is not None:
+            offset += (int(line["menu"][OOP]) + location.first_count * n_actions) * width
+            opponent_count = location.first_count
+    buckets = tree.buckets.flat[block["map"][seat], : tree.buckets.model.n_values]
+    usual = tree.usual[index, kind_of_draw(int(opponent_count)), : len(buckets)]
+    return DecisionRows(int(offset), n_actions, width, buckets, usual)
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    """How both seats play from `start`. Every state passed in must follow from `start` and not be over."""
+
+    root: Root
+    trunk: PolicyTable
+    subgame: Callable[[int], PolicyTable]
+    shares_blocks: bool = False  # whether many histories lead to one block
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.start, self.trunk.tree.buckets, self.trunk.tree.lines["menu"].astype(np.uint8))
+
+    @property
+    def model(self) -> CardModel:
+        return self.trunk.tree.buckets.model
+
+    @property
+    def start(self) -> PublicState:
+        return self.root.start
+
+    @property
+    def ranges(self) -> Vector:
+        return self.root.ranges
+
+    def keeping_subgames(self) -> "Policy":
+        """The same policy, with every subgame that it has needed left unpacked: a match's hands come in no order."""
+        return replace(self, subgame=cache(self.subgame))
+
+    def locate(self, state: PublicState) -> Location:
+        return locate(self.layout, lambda index: self.subgame(index).tree, state)
+
+    def table_at(self, location: Location) -> PolicyTable:
+        return self.trunk if location.subgame is None else self.subgame(location.subgame)
+
+    def block_at(self, state: PublicState) -> TableBlock:
+        location = self.locate(state)
+        return TableBlock(self.table_at(location), location.block)
+
+    def n_choices(self, state: PublicState) -> int:
+        """How many actions the table has here: at a draw, the size of the menu."""
+        return self._rows(state)[0].n_actions
+
+    def probabilities(self, state: PublicState) -> Vector:
+        """(legal actions, states), a row for each of `state.legal_actions`. Each column sums to 1."""
+        decision, rows = self._rows(state)
+        chances = np.zeros((len(state.legal_actions), self.model.n_states))
+        if rows[:, 0].any():
+            chances[: len(rows)] = rows[:, decision.buckets] / CERTAIN
+        else:
+            chances[np.minimum(decision.usual, len(rows) - 1), np.arange(self.model.n_states)] = 1
+        return chances
+
+    def _rows(self, state: PublicState) -> tuple[DecisionRows, NDArray[np.uint8]]:
+        location = self.locate(state)
+        table = self.table_at(location)
+        decision = decision_at(table.tree, location)
+        end = decision.offset + decision.n_actions * decision.width
+        return decision, table.cells[decision.offset : end].reshape(decision.n_actions, decision.width)

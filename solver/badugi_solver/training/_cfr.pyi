@@ -1,0 +1,13 @@
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from badugi_solver.training.regrets import Floats, Regrets, Step
+
+@final
+class Kernel:
+    def __init__(self, owner: Regrets) -> None: ...
+    def seed(self, members: NDArray[np.int32], forbidden: NDArray[np.uint8]) -> None: ...
+    def run_subgame(self, step: Step, link: Floats, scratch: Floats) -> int: ...
+    def run_trunk(self, step: Step, reach: Floats, links: Floats, out: Floats | None, scratch: Floats) -> None: ...

@@ -1,0 +1,372 @@
+"""One pass of range-against-range Discounted CFR (Brown and Sandholm, 2019), with lazy updates.
+
+A pass for one seat carries the opponent's range down and adds counterfactual EVs back. At the seat's own decisions
+
+    regret <- regret * (positive or negative discount) + EV of the action - EV of the decision
+
+and at the opponent's, their average strategy gains ``weight * range * probability``.
+
+We depart from the paper by putting off quiet draws, in the spirit of Lazy-CFR (Zhou and others, 2020). The range that
+reaches such a draw is piled up, and the last EVs stand in. Once enough is at stake, the subtree is visited with the
+whole pile, so its regrets and averages miss nothing.
+
+A regret of minus infinity forbids an action, so masks cost neither memory nor a branch.
+"""
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+
+from badugi_abstractions.tree cimport (
+    FIRST_LINE, FOLD, IP, LAST_ROUND, N_COUNTS, OOP, Block, Decision, Line, Node, TreeView, address, child_of,
+    draw_at, each_decision, usual_at, view_tree,
+)
+from badugi_solver.payoffs cimport Terms, add_fold, add_showdown, fold_result, stake_after
+from badugi_solver.simd.vectors cimport (
+    LANES, add, add_scaled, fill, flush_denormals, if_above, lane_sum, lanes, larger, load, minus, over, plus,
+    prefetch, restore_float_mode, scale, splat, store, times, total,
+)
+from badugi_solver.training.transitions cimport Transition, carry
+
+cimport cython
+
+# An untrained decision follows the usual advice, by a regret that the first update swamps.
+cdef float SEED_REGRET = 1e-20
+# What an allowed action without positive regret counts for, so that there is never a division by zero.
+cdef float LEAST_REGRET = 1e-33
+# A branch with less of the opponent's range than this is skipped, its discount too.
+cdef float NO_MASS = 1e-12
+
+cdef struct Clock:
+    # One seat's passes at one line. Times are iterations.
+    float piled_mass
+    float visited_mass
+    float visited_at
+    float visited_before
+
+cdef struct Pass:
+    TreeView tree
+    const Transition** transitions  # by block and seat
+    float* regrets
+    float* averages
+    float* piles  # for each line and seat: the opponent's piled range, then the EVs per unit of it
+    Clock* clocks
+    float* links  # trunk only: a row for each subgame, for the range going in or the EVs coming out
+    bint gathering  # trunk only: write the ranges and change nothing
+    int seat
+    float iteration
+    float positive_discount
+    float negative_discount
+    float average_weight
+    float patience[LAST_ROUND]
+    float least_reach
+    int64_t cells_visited
+    Terms terms[LAST_ROUND + 1]  # of the block being played in each round
+
+cdef struct Seeding:
+    const Pass* p
+    const int32_t* members
+    const uint8_t* forbidden
+
+
+cdef inline lanes regret_weight(const float* regrets) noexcept nogil:
+    cdef lanes regret = load(regrets)
+    return if_above(regret, splat(-INFINITY), larger(regret, splat(LEAST_REGRET)), splat(0))
+
+
+cdef inline void update_n(
+    const Pass* p, float* regrets, const float* evs, float* out, int n_actions, int width
+) noexcept nogil:
+    cdef int i, a
+    cdef lanes[N_COUNTS] weights
+    cdef lanes weight_sum, mean, regret
+    cdef lanes positive = splat(p.positive_discount), negative = splat(p.negative_discount)
+    for i from 0 <= i < width by LANES:
+        weight_sum = mean = splat(0)
+        for a in range(n_actions):
+            weights[a] = regret_weight(regrets + a * width + i)
+            weight_sum = plus(weight_sum, weights[a])
+        # True division makes a pure strategy's mean exact, so that rounding cannot undo the seed.
+        for a in range(n_actions):
+            mean = plus(mean, times(over(weights[a], weight_sum), load(evs + a * width + i)))
+        for a in range(n_actions):
+            regret = load(regrets + a * width + i)
+            regret = times(regret, if_above(regret, splat(0), positive, negative))
+            store(regrets + a * width + i, plus(regret, minus(load(evs + a * width + i), mean)))
+        store(out + i, plus(load(out + i), mean))
+
+
+cdef inline void update(Pass* p, int64_t offset, const float* evs, float* out, int n, int width) noexcept nogil:
+    """Update an own decision from its actions' `evs` (n, width), and add the decision's EV to `out`."""
+    if p.gathering:
+        return
+    p.cells_visited += n * width
+    # A constant count lets the compiler unroll the common cases.
+    if n == 2:
+        update_n(p, p.regrets + offset, evs, out, 2, width)
+    elif n == 3:
+        update_n(p, p.regrets + offset, evs, out, 3, width)
+    else:
+        update_n(p, p.regrets + offset, evs, out, n, width)
+
+
+cdef inline void split_n(
+    const Pass* p, int64_t offset, const float* reach, float* out, float* masses, int n_actions, int width
+) noexcept nogil:
+    cdef int i, a
+    cdef const float* regrets = p.regrets + offset
+    cdef float* averages = p.averages + offset
+    cdef lanes[N_COUNTS] weights, partial
+    cdef lanes weight_sum, per_weight, share, average_weight = splat(0 if p.gathering else p.average_weight)
+    for a in range(n_actions):
+        partial[a] = splat(0)
+    for i from 0 <= i < width by LANES:
+        weight_sum = splat(0)
+        for a in range(n_actions):
+            weights[a] = regret_weight(regrets + a * width + i)
+            weight_sum = plus(weight_sum, weights[a])
+        per_weight = over(load(reach + i), weight_sum)
+        for a in range(n_actions):
+            share = times(weights[a], per_weight)
+            store(out + a * width + i, share)
+            store(averages + a * width + i, plus(load(averages + a * width + i), times(share, average_weight)))
+            partial[a] = plus(partial[a], share)
+    for a in range(n_actions):
+        masses[a] = lane_sum(partial[a])
+
+
+cdef inline void split(
+    Pass* p, int64_t offset, const float* reach, float* out, float* masses, int n, int width
+) noexcept nogil:
+    """Split the opponent's range by action into `out` (n, width) and `masses` (n), and add it to their average."""
+    p.cells_visited += n * width
+    if n == 2:
+        split_n(p, offset, reach, out, masses, 2, width)
+    elif n == 3:
+        split_n(p, offset, reach, out, masses, 3, width)
+    else:
+        split_n(p, offset, reach, out, masses, n, width)
+
+
+cdef void bet(
+    Pass* p, const Block* block, const Node* node, float stake, const float* reach, float mass,
+    float* out, float* scratch,
+) noexcept nogil:
+    """Add a betting decision's EVs to `out`. `stake` is what each player had put in before the round."""
+    cdef int a, child, width = block.width, n = node.n_actions
+    cdef int64_t offset = block.offset + node.row * width
+    cdef float[3] masses
+    cdef float* rows = scratch
+    cdef float* evs = out
+    cdef const Terms* terms = p.terms + block.round
+    cdef bint mine = node.player == p.seat
+    scratch += n * width
+    if mine:
+        fill(rows, 0, n * width)
+    else:
+        split(p, offset, reach, rows, masses, n, width)
+    for a in range(n):
+        if mine:
+            evs = rows + a * width
+        else:
+            reach, mass = rows + a * width, masses[a]
+            if mass <= NO_MASS:
+                continue
+        child = node.child[a]
+        if child >= 0:
+            bet(p, block, p.tree.nodes + child, stake, reach, mass, evs, scratch)
+        elif child == FOLD:
+            add_fold(evs, terms, reach, mass, fold_result(node, stake, p.seat), width)
+        elif block.round == LAST_ROUND:
+            add_showdown(evs, terms, reach, mass, stake_after(node, stake), width, scratch)
+        else:
+            draw_lazily(
+                p, block, block.first_line + FIRST_LINE - child, stake_after(node, stake), reach, mass, evs, scratch
+            )
+    if mine:
+        update(p, offset, rows, out, n, width)
+
+
+cdef void draw_lazily(
+    Pass* p, const Block* block, int line_index, float stake, const float* reach, float mass,
+    float* out, float* scratch,
+) noexcept nogil:
+    """Visit a draw if enough is at stake; otherwise pile up the range and answer with the last EVs."""
+    cdef const Line* line = p.tree.lines + line_index
+    if p.tree.is_trunk or p.patience[block.round] == 0:
+        draw(p, block, line, stake, reach, out, scratch)
+        return
+    cdef int width = block.width
+    cdef float* pile = p.piles + 4 * line.slot + 2 * p.seat * width
+    cdef float* last_evs = pile + width
+    cdef Clock* clock = p.clocks + 2 * line_index + p.seat
+    cdef const Clock* other = p.clocks + 2 * line_index + 1 - p.seat
+    cdef float own_reach = (other.piled_mass + other.visited_mass) / (p.iteration - other.visited_before)
+    cdef float waited = p.iteration - clock.visited_at
+    add(pile, reach, width)
+    clock.piled_mass += mass
+    # The pile grows with the wait, so a line is visited in proportion to the square root of its traffic.
+    cdef float at_stake = waited * clock.piled_mass * (own_reach + p.least_reach) * stake
+    if clock.visited_at == 0 or at_stake >= p.patience[block.round]:
+        fill(last_evs, 0, width)
+        draw(p, block, line, stake, pile, last_evs, scratch)
+        scale(last_evs, last_evs, 1 / clock.piled_mass, width)
+        fill(pile, 0, width)
+        clock.visited_mass, clock.piled_mass = clock.piled_mass, 0
+        clock.visited_before, clock.visited_at = clock.visited_at, p.iteration
+    add_scaled(out, last_evs, mass, width)
+
+
+cdef void draw(
+    Pass* p, const Block* block, const Line* line, float stake, const float* reach, float* out, float* scratch
+) noexcept nogil:
+    """Add the EVs of both players' draws, and all that follows, to `out`."""
+    cdef int first, second, width = block.width, n_first = line.menu[OOP], n_second = line.menu[IP]
+    cdef float[N_COUNTS] masses
+    cdef float* ranges = scratch
+    cdef float* evs = scratch + N_COUNTS * width
+    scratch += 2 * N_COUNTS * width
+    if p.seat == OOP:
+        fill(evs, 0, n_first * width)
+        for first in range(n_first):
+            split(p, draw_at(&p.tree, block, line, IP, first).offset, reach, ranges, masses, n_second, width)
+            for second in range(n_second):
+                if masses[second] > NO_MASS:
+                    descend(
+                        p, block, child_of(line, first, second), stake, ranges + second * width,
+                        evs + first * width, scratch,
+                    )
+        update(p, line.offset, evs, out, n_first, width)
+        return
+    split(p, line.offset, reach, ranges, masses, n_first, width)
+    for first in range(n_first):
+        if masses[first] > NO_MASS:
+            fill(evs, 0, n_second * width)
+            for second in range(n_second):
+                descend(
+                    p, block, child_of(line, first, second), stake, ranges + first * width,
+                    evs + second * width, scratch,
+                )
+            update(p, draw_at(&p.tree, block, line, IP, first).offset, evs, out, n_second, width)
+
+
+cdef inline void descend(
+    Pass* p, const Block* parent, int child, float stake, const float* reach, float* out, float* scratch
+) noexcept nogil:
+    if not p.tree.is_trunk:
+        enter(p, child, stake, reach, out, scratch)
+    elif p.gathering:
+        scale(p.links + child * parent.width, reach, 1, parent.width)
+    else:
+        add(out, p.links + child * parent.width, parent.width)
+
+
+cdef inline void set_terms(Pass* p, int index) noexcept nogil:
+    cdef const Transition* own = p.transitions[2 * index + p.seat]
+    cdef const Transition* opponent = p.transitions[2 * index + 1 - p.seat]
+    p.terms[p.tree.blocks[index].round] = Terms(own.terms, opponent.terms, own.n_terms, 1)
+
+
+cdef void enter(Pass* p, int index, float stake, const float* reach, float* out, float* scratch) noexcept nogil:
+    """Deal the new cards and play block `index`. `reach` and `out` are in the buckets before the draw."""
+    cdef const Block* block = p.tree.blocks + index
+    cdef int i, width = block.width
+    cdef float* drawn = scratch
+    cdef float* evs = scratch + width
+    scratch += 2 * width
+    # The block's first rows arrive from memory while the range is carried across.
+    for i in range(0, min(32 * width, 512), 16):
+        prefetch(p.regrets + block.offset + i)
+        prefetch(p.averages + block.offset + i)
+    carry(drawn, p.transitions[2 * index + 1 - p.seat].forward, reach, False, scratch)
+    set_terms(p, index)
+    fill(evs, 0, width)
+    bet(p, block, p.tree.nodes + block.entry, stake, drawn, total(drawn, width), evs, scratch)
+    carry(out, p.transitions[2 * index + p.seat].backward, evs, True, scratch)
+
+
+cdef bint seed_decision(Decision decision, void* context) noexcept nogil:
+    cdef const Seeding* seeding = <Seeding*> context
+    cdef int a, bucket, n = decision.n_actions, width = decision.block.width, n_values = seeding.p.tree.n_values
+    cdef const uint8_t* usual = usual_at(&seeding.p.tree, decision)
+    cdef const int32_t* members = seeding.members + 2 * decision.block.map[decision.seat] * n_values
+    cdef float* regrets = seeding.p.regrets + decision.offset
+    cdef uint8_t mask
+    for bucket in range(width):
+        regrets[min(usual[members[n_values + bucket]], n - 1) * width + bucket] = SEED_REGRET
+        mask = seeding.forbidden[decision.index * n_values + members[bucket]]
+        if mask:
+            for a in range(n):
+                if mask >> a & 1:
+                    regrets[a * width + bucket] = -INFINITY
+    return True
+
+
+@cython.final
+cdef class Kernel:
+    """Runs passes over the arrays of one `Regrets`, which must outlive it."""
+
+    cdef Pass base
+    cdef float stake
+
+    def __init__(self, owner):
+        self.base.tree = view_tree(owner.tree)
+        self.base.transitions = <const Transition**> address(owner.entries, sizeof(void*))
+        self.base.regrets = <float*> address(owner.regrets, sizeof(float))
+        self.base.averages = <float*> address(owner.averages, sizeof(float))
+        self.base.piles = <float*> address(owner.piles, sizeof(float))
+        self.base.clocks = <Clock*> address(owner.clocks, sizeof(float))
+        self.stake = owner.tree.start.settled / 2 / owner.tree.start.rules.big_blind
+
+    def seed(self, const int32_t[:, :, ::1] members, const uint8_t[:, ::1] forbidden):
+        """Start zeroed regrets from the usual advice, and mask them.
+
+        `members` (maps, 2, values) holds each bucket's best value and its middle one.
+        `forbidden` (decisions, values) holds a bit for each action that a value may not take.
+        """
+        cdef Seeding seeding = Seeding(&self.base, &members[0, 0, 0], &forbidden[0, 0])
+        with nogil:
+            each_decision(&self.base.tree, seed_decision, &seeding)
+
+    cdef Pass begin(self, step):
+        cdef Pass p = self.base
+        p.seat, p.iteration, p.average_weight = step.seat, step.iteration, step.average_weight
+        p.positive_discount, p.negative_discount = step.positive_discount, step.negative_discount
+        p.patience[0], p.patience[1], p.patience[2] = step.patience
+        p.least_reach = step.least_reach
+        return p
+
+    def run_subgame(self, step, float[::1] link, float[::1] scratch):
+        """Replace the opponent's range before the draw, `link`, by the EVs. Returns the cells visited."""
+        cdef Pass p = self.begin(step)
+        cdef float* reach = &scratch[0]
+        cdef int width = link.shape[0]
+        cdef uint64_t mode
+        with nogil:
+            mode = flush_denormals()
+            scale(reach, &link[0], 1, width)
+            fill(&link[0], 0, width)
+            if total(reach, width) > 0:
+                enter(&p, 0, self.stake, reach, &link[0], reach + width)
+            restore_float_mode(mode)
+        return p.cells_visited
+
+    def run_trunk(self, step, const float[::1] reach, float[:, ::1] links, float[::1] out, float[::1] scratch):
+        """With `out` None, write each subgame's range to the zeroed `links` (subgames, width).
+
+        Otherwise `links` holds the subgames' EVs: update the trunk and add the root's EVs to `out`.
+        """
+        cdef Pass p = self.begin(step)
+        cdef const Block* root = p.tree.blocks
+        cdef float* evs = &scratch[0] if out is None else &out[0]
+        cdef float* rest = &scratch[root.width]
+        cdef float mass = total(&reach[0], root.width)
+        cdef uint64_t mode
+        p.gathering = out is None
+        p.links = &links[0, 0] if links.shape[0] else NULL
+        with nogil:
+            mode = flush_denormals()
+            if root.entry == FIRST_LINE:
+                draw(&p, root, p.tree.lines, self.stake, &reach[0], evs, rest)
+            else:
+                set_terms(&p, 0)
+                bet(&p, root, p.tree.nodes + root.entry, self.stake, &reach[0], mass, evs, rest)
+            restore_float_mode(mode)

@@ -1,0 +1,14 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from badugi_solver.training.regrets import Floats, Regrets
+
+def round_average(
+    owner: Regrets,
+    ranges: Floats,
+    table: NDArray[np.uint8],
+    links: Floats,
+    cut: float,
+    tolerance: float,
+    scratch: Floats,
+) -> None: ...

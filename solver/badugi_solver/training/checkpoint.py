@@ -1,0 +1,144 @@
+"""Checkpoints: a folder beside the output, holding a manifest and the generation of state files that it names.
+
+A new generation is written beside the old one and the manifest is replaced last, so a crash or a full disk at any
+moment leaves the previous checkpoint whole. The manifest is a container (strategy/container.py) with the game's
+chunks, every subgame's shape, and a header that holds the progress and the state files' checksums.
+"""
+
+import secrets
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from badugi_abstractions.shaping import Plan, plan_from_shapes
+from badugi_game.errors import BadugiError
+from badugi_game.root import Root
+from badugi_solver.files import atomic_write, sync_folder
+from badugi_solver.strategy.chunks import describe_game, game_chunks, read_game, read_shape
+from badugi_solver.strategy.container import Chunk, Format, Writer, damaged, open_container
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.state_files import SavedState, unusable
+
+CHECKPOINT_FORMAT = Format("checkpoint", b"\x89BADCKP\n", 1)
+
+
+@dataclass(frozen=True)
+class SolveProgress:
+    """How far a solve has got. `exploitability_mbb` is the latest measured, in the independent-deck model."""
+
+    iteration: int = 0
+    seconds: float = 0.0  # of training
+    convergence: tuple[tuple[int, float, float], ...] = ()  # (iteration, seconds, exploitability)
+    #: With locks on one seat: (iteration, what a best response would win beyond what the free seat does).
+    shortfalls: tuple[tuple[int, float], ...] = ()
+
+    @property
+    def exploitability_mbb(self) -> float | None:
+        return self.convergence[-1][2] if self.convergence else None
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    plan: Plan
+    progress: SolveProgress
+    saved: SavedState
+    patience: float
+
+
+class Checkpoints:
+    """The checkpoint of one solve. `recipe` is what, besides the problem, a resumed solve must have in common."""
+
+    def __init__(self, output: Path, problem: Problem, recipe: dict[str, str]) -> None:
+        self.folder = output.absolute().with_name(f"{output.name}.checkpoint")
+        self._manifest, self._problem, self._recipe = self.folder / "manifest", problem, recipe
+
+    def exists(self) -> bool:
+        return self._manifest.exists()
+
+    def save(
+        self, plan: Plan, progress: SolveProgress, patience: float, write: Callable[[Path], SavedState]
+    ) -> Checkpoint:
+        """`write` fills the folder that it is given. If anything fails, the previous checkpoint stands."""
+        self._sweep()
+        generation = self.folder / f"state-{progress.iteration}-{secrets.token_hex(4)}"
+        try:
+            generation.mkdir(parents=True)
+            saved = write(generation)
+            sync_folder(generation)
+            with atomic_write(self._manifest) as stream:
+                writer = Writer(stream, CHECKPOINT_FORMAT)
+                for name, chunk in game_chunks(plan.layout, self._problem.ranges).items():
+                    writer.add(name, chunk)
+                for index, shape in enumerate(plan.shapes):
+                    writer.add(f"{index}/shape", Chunk.of(shape.tobytes()))
+                writer.finish({**describe_game(plan.layout), **self._header(progress, patience, saved)})
+        finally:
+            self._sweep()
+        return Checkpoint(plan, progress, saved, patience)
+
+    def load(self) -> Checkpoint:
+        try:
+            checkpoint, root, recipe = self._read()
+        except BadugiError as error:
+            raise unusable(str(error), self.folder) from error
+        self.check_same(self.folder, root, recipe)
+        return checkpoint
+
+    def _read(self) -> tuple[Checkpoint, Root, dict[str, Any]]:
+        container = open_container(self._manifest, CHECKPOINT_FORMAT)
+        layout, root = read_game(container)
+        shapes = [read_shape(container, layout, index) for index in range(layout.n_subgames)]
+        try:
+            header = container.header
+            convergence = tuple((int(at), float(time), float(mbb)) for at, time, mbb in header["convergence"])
+            shortfalls = tuple((int(at), float(mbb)) for at, mbb in header.get("shortfalls", ()))
+            progress = SolveProgress(int(header["iteration"]), float(header["seconds"]), convergence, shortfalls)
+            checksums = {int(index): int(checksum) for index, checksum in header["checksums"]}
+            saved = SavedState(self.folder / Path(header["generation"]).name, checksums)
+            checkpoint = Checkpoint(plan_from_shapes(layout, shapes), progress, saved, float(header["patience"]))
+            recipe = dict(header["recipe"])
+        except (ValueError, TypeError, KeyError, OverflowError) as error:
+            raise damaged(container.name, f"its record of the solve makes no sense ({error})") from error
+        return checkpoint, root, recipe
+
+    def check_same(self, path: Path, root: Root, recipe: dict[str, Any]) -> None:
+        """Refuse to go on from `path` unless what it records is this solve."""
+        differences = root.differences(self._problem)
+        for key, wanted in self._recipe.items():
+            if recipe.get(key) != wanted:
+                differences.append(f"{key} {recipe.get(key)} against {wanted}")
+        if differences:
+            raise BadugiError(f"{path} is from another solve ({'; '.join(differences)}); resume with the same options")
+
+    def remove(self) -> None:
+        """Delete only what a checkpoint consists of."""
+        self._manifest.unlink(missing_ok=True)
+        self._sweep()
+
+    def _header(self, progress: SolveProgress, patience: float, saved: SavedState) -> dict[str, Any]:
+        return {
+            "recipe": self._recipe,
+            "patience": patience,
+            "iteration": progress.iteration,
+            "seconds": progress.seconds,
+            "convergence": progress.convergence,
+            "shortfalls": progress.shortfalls,
+            "generation": saved.folder.name,
+            "checksums": sorted(saved.checksums.items()),
+        }
+
+    def _sweep(self) -> None:
+        """Remove whatever the manifest does not name."""
+        try:
+            current = open_container(self._manifest, CHECKPOINT_FORMAT).header["generation"] if self.exists() else None
+        except (BadugiError, KeyError):  # any generation might be the one in use; the next save mends the manifest
+            return
+        for generation in self.folder.glob("state-*"):
+            if generation.name != current:
+                shutil.rmtree(generation, ignore_errors=True)
+        for leftover in self.folder.glob("manifest.*.tmp"):
+            leftover.unlink(missing_ok=True)
+        if self.folder.is_dir() and not any(self.folder.iterdir()):
+            self.folder.rmdir()

@@ -1,0 +1,88 @@
+"""How much memory a solve needs, and how much there is."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from badugi_abstractions.abstraction import Abstraction
+from badugi_abstractions.shaping import Plan, uniform_plan
+from badugi_game.errors import BadugiError
+from badugi_game.public_state import PublicState
+
+#: The interpreter, the libraries, the transition matrices and the threads' scratch.
+BASE_BYTES = 260_000_000
+#: A typical adaptive tree's need for each cell, to turn a memory budget into a first guess at a number of cells.
+BYTES_PER_CELL = 8.9
+#: A byte of table for each cell of the subgame that a thread is measuring, and two to pack it.
+_FINISHING_BYTES_PER_CELL = 3
+#: An upper estimate of the packed strategy.
+FILE_BYTES_PER_CELL = 0.4
+#: An adaptive tree comes within this share of its budget, or else has at least this share of the lossless tree's cells.
+_LEAST_OF_BUDGET, _LEAST_OF_LOSSLESS = 0.85, 0.1
+_ADVICE = "choose a smaller preset or a lower cap, or set --memory to what is free"
+
+
+def memory_needed(plan: Plan, threads: int, subgames: list[int] | None = None, holds_file: bool = True) -> int:
+    """Peak bytes for one process to train, measure and save `subgames`, or all of them."""
+    held = slice(None) if subgames is None else subgames
+    finishing = _FINISHING_BYTES_PER_CELL * np.sort(plan.cells[held])[-threads:].sum()
+    file_bytes = FILE_BYTES_PER_CELL * plan.cells.sum() if holds_file else 0
+    return int(BASE_BYTES + plan.state_bytes[held].sum() + finishing + file_bytes)
+
+
+def memory_available() -> int:
+    """Bytes that this process could grow to: free memory, a container's limit and its own address-space limit."""
+    process = psutil.Process()
+    used = process.memory_info()
+    room = [psutil.virtual_memory().available, *_container_room(Path("/sys/fs/cgroup"), Path("/proc/self/cgroup"))]
+    if hasattr(process, "rlimit") and (limit := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
+        room.append(limit - used.vms)
+    return int(min(room)) + min(used.rss, BASE_BYTES)
+
+
+def check_memory(needed: int, available: int) -> None:
+    if needed > available:
+        raise BadugiError(
+            f"this solve needs {gigabytes(needed)} of memory, and this machine has {gigabytes(available)} to give; "
+            f"{_ADVICE}"
+        )
+
+
+def check_budget(start: PublicState, cells: float) -> None:
+    """Refuse an adaptive tree that is plainly too large for this machine, since even shaping it could take minutes."""
+    least, available = _LEAST_OF_BUDGET * cells * BYTES_PER_CELL, memory_available()
+    if least > available:
+        lossless = float(uniform_plan(start, Abstraction.lossless()).cells.sum())
+        least = min(least, _LEAST_OF_LOSSLESS * lossless * BYTES_PER_CELL)
+    if least > available:
+        raise BadugiError(
+            f"this solve needs over {gigabytes(least)} of memory, and this machine has {gigabytes(available)} to give; "
+            f"{_ADVICE}"
+        )
+
+
+def gigabytes(n_bytes: float) -> str:
+    return f"{n_bytes / 1e9:,.{1 if n_bytes >= 1e10 else 2}f} GB"
+
+
+def _container_room(root: Path, membership: Path) -> Iterator[int]:
+    """What each control group above this process has left. Cached files count as free, since they give way."""
+    try:
+        entries = [line.split(":", 2) for line in membership.read_text().splitlines()]
+    except OSError:
+        return
+    for _, controllers, name in entries:
+        if controllers and "memory" not in controllers.split(","):
+            continue
+        files = ("memory.limit_in_bytes", "memory.usage_in_bytes") if controllers else ("memory.max", "memory.current")
+        group = Path(name.lstrip("/"))
+        for folder in (root / ("memory" if controllers else "") / part for part in (group, *group.parents)):
+            try:
+                limit, used = (int((folder / file).read_text()) for file in files)
+                statistics = dict(line.split() for line in (folder / "memory.stat").read_text().splitlines())
+            except (OSError, ValueError):  # no such group in this view, or a limit of "max"
+                continue
+            prefix = "total_" if controllers else ""
+            yield limit - used + sum(int(statistics.get(f"{prefix}{kind}_file", 0)) for kind in ("active", "inactive"))

@@ -1,0 +1,92 @@
+"""From settings to the tree that a solve will train."""
+
+from collections.abc import Callable
+from functools import partial
+
+from badugi_abstractions.abstraction import MAX_CELLS, Abstraction
+from badugi_abstractions.shaping import Plan, adaptive_plan, uniform_plan
+from badugi_abstractions.traffic import Traffic
+from badugi_game.errors import BadugiError
+from badugi_game.rules import LAST_ROUND
+from badugi_solver.masks import lock_classes, smallest_menus
+from badugi_solver.training.backends import Backend, LocalBackend
+from badugi_solver.training.memory import BASE_BYTES, BYTES_PER_CELL, gigabytes
+from badugi_solver.training.pilot import run_pilot
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import PRESETS, Settings
+
+PILOT_ITERATIONS = 100
+_PILOT_PATIENCE = 3e-4
+#: The pilot's tree is this many times the game's smallest, which buys the draw counts that matter most.
+_PILOT_SIZE = 1.8
+#: A tree this many times the pilot's has enough to spend for a pilot to pay.
+_ROOM_FOR_PILOT = 1.3
+
+
+def recipe_of(problem: Problem, settings: Settings) -> dict[str, str]:
+    """The settings that decide the tree and the course of training."""
+    by_memory = settings.memory and not settings.abstraction
+    return {
+        "preset": settings.preset,
+        "abstraction": f"adaptive, within {settings.memory:,} bytes"
+        if by_memory
+        else str(abstraction_of(problem, settings)),
+        "locks": "; ".join(sorted(lock.text for lock in problem.locks)) or "none",
+    }
+
+
+def make_plan(problem: Problem, settings: Settings, backend: Backend, traffic: list[Traffic] | None = None) -> Plan:
+    """Without `traffic` an adaptive tree is shaped by guesswork, which gives nearly the same size at once."""
+    classes, menus = lock_classes(problem.locks), smallest_menus(problem.start, problem.locks)
+    abstraction = abstraction_of(problem, settings)
+    if abstraction.max_draws is not None:
+        for draw_index in range(problem.start.round, LAST_ROUND):
+            if menus[draw_index] > abstraction.max_draws[draw_index] + 1:
+                raise BadugiError(f"a lock needs more cards at draw {draw_index + 1} than the abstraction allows")
+        plan = uniform_plan(problem.start, abstraction, classes)
+    else:
+        plan_for = partial(adaptive_plan, problem.start, traffic=traffic, classes=classes, smallest_menus=menus)
+        budget = None if settings.abstraction else settings.memory
+        plan = _finest_within(budget, backend, plan_for) if budget else plan_for(abstraction.cells or 1)
+    if settings.memory and (needed := backend.peak_bytes(plan)) > settings.memory:
+        what = "this abstraction" if settings.abstraction else "the smallest tree of this game"
+        raise BadugiError(f"{what} needs {gigabytes(needed)}, more than the {gigabytes(settings.memory)} allowed")
+    return plan
+
+
+def pilot_plan(problem: Problem, settings: Settings, guessed: Plan) -> Plan | None:
+    """The tree for a pilot solve, if one would help."""
+    if abstraction_of(problem, settings).cells is None or problem.start.round >= LAST_ROUND - 1:
+        return None
+    classes, menus = lock_classes(problem.locks), smallest_menus(problem.start, problem.locks)
+    cells = int(_PILOT_SIZE * adaptive_plan(problem.start, 1, None, classes, menus).cells.sum())
+    worthwhile = guessed.cells.sum() > _ROOM_FOR_PILOT * cells
+    return adaptive_plan(problem.start, cells, None, classes, menus) if worthwhile else None
+
+
+def refine_plan(
+    problem: Problem, settings: Settings, backend: Backend, pilot: Plan, tick: Callable[[], object]
+) -> Plan:
+    """Run the pilot on this machine, and shape the tree by what it finds."""
+    LocalBackend(settings.threads).check(pilot, None)
+    traffic = run_pilot(problem, pilot, PILOT_ITERATIONS, _PILOT_PATIENCE, settings.threads, tick)
+    return make_plan(problem, settings, backend, traffic)
+
+
+def abstraction_of(problem: Problem, settings: Settings) -> Abstraction:
+    """The one asked for, or else the preset's."""
+    return settings.abstraction or PRESETS[settings.preset].abstraction(problem.start)
+
+
+def _finest_within(memory: int, backend: Backend, plan_for: Callable[[int], Plan]) -> Plan:
+    """Scale the budget of cells until the need is just under `memory`, or the tree can change no further."""
+    cells, best = max(1, int((memory - BASE_BYTES) / BYTES_PER_CELL)), None
+    for _ in range(6):
+        plan = plan_for(min(cells, MAX_CELLS))
+        needed, size = backend.peak_bytes(plan), int(plan.cells.sum())
+        if needed <= memory:
+            best = plan
+        if size > cells or (needed <= memory and (needed > 0.95 * memory or size < cells / 2)):
+            break
+        cells = max(1, int(0.98 * size * (memory - BASE_BYTES) / max(needed - BASE_BYTES, 1)))
+    return best or plan_for(1)

@@ -1,0 +1,100 @@
+"""The training state of one tree: the trunk or a subgame."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from badugi_abstractions.tree import Tree, draw_rows, starts_of
+from badugi_game.public_state import N_COUNTS
+from badugi_game.rules import IP, OOP
+from badugi_solver.simd import load_kernel
+from badugi_solver.simd.banded import aligned_zeros
+from badugi_solver.strategy.policy import Location, PolicyTable, decision_at
+from badugi_solver.threads import scratch
+from badugi_solver.training.transitions import Transitions
+
+if TYPE_CHECKING:
+    from badugi_solver.training._cfr import Kernel
+
+Floats = NDArray[np.float32]
+#: A lazy draw counts as reached at least this often by the seat that learns, which could always choose to go there.
+_LEAST_REACH = 0.1
+
+
+@dataclass(frozen=True)
+class Step:
+    """One seat's pass of one iteration (the first is 1), with the constants that the kernel needs."""
+
+    iteration: int
+    seat: int
+    positive_discount: float
+    negative_discount: float  # above 0, or it would turn a mask's infinity into NaN
+    average_weight: float
+    patience: tuple[float, float, float]
+    least_reach: float
+
+    @classmethod
+    def of(cls, iteration: int, seat: int, patience: float) -> "Step":
+        growth, weight = iteration**1.5, (iteration / 100) ** 3
+        return cls(iteration, seat, growth / (growth + 1), 0.5, weight, (0, patience, patience), _LEAST_REACH)
+
+
+@dataclass(frozen=True)
+class Rounding:
+    """How the average strategy becomes bytes: probabilities below `cut` go, and `tolerance` trades error for size."""
+
+    cut: float = 0.001
+    tolerance: float = 0.0
+    compression: int = 3  # zstandard's level
+
+
+class Regrets:
+    """Regrets and averages (float32, a cell each), and the piles and clocks of the lazy updates."""
+
+    def __init__(self, tree: Tree, transitions: Transitions) -> None:
+        self.tree, self.transitions, self.entries = tree, transitions, transitions.of_tree(tree)
+        sizes = np.array([tree.n_cells, tree.n_cells, 4 * tree.n_slots, 8 * len(tree.lines)])
+        #: Everything that a checkpoint must hold, in one allocation.
+        self.state = aligned_zeros(int(sizes.sum()))
+        self.regrets, self.averages, self.piles, self.clocks = np.split(self.state, np.cumsum(sizes)[:-1])
+        self.kernel: Kernel = load_kernel("badugi_solver.training._cfr").Kernel(self)
+
+    def forbid(self, location: Location, bits: NDArray[np.uint8]) -> None:
+        """Mask one decision, given a bit for each action that each value (1092,) may not take."""
+        decision = decision_at(self.tree, location)
+        for action in range(decision.n_actions):
+            barred = decision.buckets[(bits >> action & 1) == 1]
+            self.regrets[decision.offset + action * decision.width + barred.astype(np.int64)] = -np.inf
+
+    def restart(self, share_kept: float) -> None:
+        """Keep the current strategy, with only `share_kept` of its regrets, and forget all else."""
+        self.regrets *= share_kept
+        for forgotten in (self.averages, self.piles, self.clocks):
+            forgotten[:] = 0
+
+    def rounded(self, ranges: Floats, rounding: Rounding) -> tuple[PolicyTable, Floats]:
+        """The average strategy, given both players' `ranges` (2, width): at the root, or before a subgame's draw.
+
+        For the trunk, also those ranges of every subgame, (subgames, 2, width).
+        """
+        cells = np.zeros(self.tree.n_cells, np.uint8)
+        links = np.zeros((self.tree.n_exits, *ranges.shape), np.float32)
+        round_average = load_kernel("badugi_solver.training._rounding").round_average
+        round_average(self, ranges, cells, links, rounding.cut, rounding.tolerance, scratch(ranges.shape[1]))
+        return PolicyTable(self.tree, cells), links
+
+    def draw_masses(self) -> Floats:
+        """(lines, 6, 5): the average strategy's total weight on each count, laid out as `Traffic.draws`."""
+        lines, menus = self.tree.lines, self.tree.lines["menu"]
+        masses = np.zeros((len(lines), 1 + N_COUNTS, N_COUNTS), np.float32)
+        if len(lines):
+            widths = np.repeat(self.tree.blocks["width"][self.tree.line_blocks], draw_rows(menus))
+            counts = np.arange(N_COUNTS)
+            offered = np.zeros(masses.shape, bool)
+            offered[:, 0] = counts < menus[:, [OOP]]
+            offered[:, 1:] = offered[:, 0, :, None] & (counts < menus[:, [IP]])[:, None]
+            masses[:] = np.nan
+            masses[offered] = np.add.reduceat(self.averages, lines["offset"][0] + starts_of(widths))
+        return masses

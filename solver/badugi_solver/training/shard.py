@@ -1,0 +1,126 @@
+"""Subgames in training on this machine: all of them in a local solve, or one worker's share on a cluster."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from badugi_abstractions.tree import Layout, Shape, Tree
+from badugi_game.locks import Lock
+from badugi_game.root import Root
+from badugi_game.values import Vector
+from badugi_solver.evaluation.exploitability import BEST_RESPONSES, self_play_evs, subgame_evs
+from badugi_solver.masks import bucket_members, forbidden_table, pinned_decisions
+from badugi_solver.strategy.chunks import table_chunks
+from badugi_solver.strategy.container import Chunk
+from badugi_solver.strategy.policy import locate
+from badugi_solver.threads import ThreadTeam, in_order, scratch
+from badugi_solver.training.regrets import Floats, Regrets, Rounding, Step
+from badugi_solver.training.state_files import SavedState, load_state, save_state
+from badugi_solver.training.transitions import Transitions
+
+
+@dataclass(frozen=True, eq=False)
+class Finished:
+    """A subgame's average strategy, measured as rounded."""
+
+    index: int
+    best_responses: Vector  # (2, states) at its start
+    self_play: Vector | None = None  # the same, if packed
+    per_unit: Vector | None = None  # `self_play` per unit of the opponent's range
+    chunks: dict[str, Chunk] | None = None
+
+
+class SubgameRunner(Protocol):
+    """Whatever holds the subgames. `links` always has a row for every subgame of the game."""
+
+    def run_pass(self, step: Step, links: Floats) -> None:
+        """Replace each subgame's row, the opponent's range before the draw, by the EVs."""
+
+    def finish(self, links: Floats, rounding: Rounding, pack: bool) -> Iterator[Finished]:
+        """Round and measure each subgame, in order, given both ranges before its draw (2, width)."""
+
+    def save(self, folder: Path) -> dict[int, int]:
+        """Write each subgame's state into `folder`, and return the checksums."""
+
+    def close(self) -> None: ...
+
+
+class Shard:
+    """A `SubgameRunner` on this machine's threads. It touches only the rows of its own subgames."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        shapes: Mapping[int, Shape],
+        locks: tuple[Lock, ...] = (),
+        threads: int | None = None,
+        saved: SavedState | None = None,
+    ) -> None:
+        self.layout = layout
+        trees = {index: layout.subgame(index, shape) for index, shape in sorted(shapes.items())}
+        transitions = Transitions(layout.buckets)
+        self.subgames = {index: Regrets(tree, transitions) for index, tree in trees.items()}
+        self._threads = ThreadTeam(threads)
+        # The largest go first, so that the threads end together.
+        self._order = sorted(trees, key=lambda index: -trees[index].n_cells)
+        #: The cells that each subgame's passes have read so far.
+        self.cells_visited = dict.fromkeys(trees, 0)
+        if saved:
+            list(in_order(lambda i: load_state(saved, i, self.subgames[i].state), trees, self._threads.size))
+        else:
+            seed(layout, self.subgames, locks, self._threads.size)
+
+    def run_pass(self, step: Step, links: Floats) -> None:
+        def work(index: int) -> None:
+            kernel, link = self.subgames[index].kernel, links[index]
+            self.cells_visited[index] += kernel.run_subgame(step, link, scratch(len(link)))
+
+        self._threads.run(work, self._order)
+
+    def finish(self, links: Floats, rounding: Rounding, pack: bool) -> Iterator[Finished]:
+        return in_order(lambda i: self._finish(i, links[i], rounding, pack), self.subgames, self._threads.size)
+
+    def save(self, folder: Path) -> dict[int, int]:
+        checksums = in_order(lambda i: save_state(folder, i, self.subgames[i].state), self.subgames, self._threads.size)
+        return dict(zip(self.subgames, checksums, strict=True))
+
+    def close(self) -> None:
+        self._threads.close()
+        self.subgames = {}
+
+    def _finish(self, index: int, before_draw: Floats, rounding: Rounding, pack: bool) -> Finished:
+        table, _ = self.subgames[index].rounded(before_draw, rounding)
+        start, model = self.layout.start, self.layout.buckets.model
+        drawn = zip(table.tree.start.draws[-1], start.seen, model.unpadded(before_draw), strict=True)
+        ranges = [model.draw(start.round, seen, n).forward(reach) if n else reach for n, seen, reach in drawn]
+        root = Root(table.tree.start, np.array(ranges))
+        best = subgame_evs(table, root, BEST_RESPONSES)
+        if not pack:
+            return Finished(index, best)
+        played, per_unit, at_lines = self_play_evs(table, root)
+        if start.round == 0:
+            table = replace(table, evs=at_lines.astype(np.float32))
+        return Finished(index, best, played, per_unit, table_chunks(table, rounding.compression))
+
+
+def seed(
+    layout: Layout, parts: Mapping[int, Regrets] | Mapping[None, Regrets], locks: tuple[Lock, ...], threads: int
+) -> None:
+    """Give fresh regrets, by subgame or None for the trunk, their starting strategy and their masks."""
+    members, forbidden = bucket_members(layout.buckets), forbidden_table(layout, locks)
+    list(in_order(lambda part: part.kernel.seed(members, forbidden), parts.values(), threads))
+    held: dict[int | None, Regrets] = dict(parts.items())
+
+    def tree_of(index: int) -> Tree:
+        return held[index].tree
+
+    for state, bits in pinned_decisions(layout.start, locks):
+        try:
+            location = locate(layout, tree_of, state)
+        except KeyError:  # it lies in a subgame held elsewhere
+            continue
+        if location.subgame in held:
+            held[location.subgame].forbid(location, bits)

@@ -1,0 +1,293 @@
+"""A whole solve: check, plan, train, measure, checkpoint and write."""
+
+import contextlib
+import errno
+import io
+import os
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from typing import BinaryIO
+
+import numpy as np
+
+from badugi_abstractions.shaping import Plan
+from badugi_game.errors import BadugiError
+from badugi_solver.files import atomic_write, check_writable, sole_writer
+from badugi_solver.progress import bar, say, warn
+from badugi_solver.strategy.chunks import describe_game
+from badugi_solver.strategy.container import Container, Writer
+from badugi_solver.strategy.file import STRATEGY_FORMAT, SolveRecord, StrategyFile
+from badugi_solver.strategy.stored_locks import lock_data
+from badugi_solver.training import planning
+from badugi_solver.training.backends import Backend, LocalBackend, WorkerLost
+from badugi_solver.training.checkpoint import Checkpoint, Checkpoints, SolveProgress
+from badugi_solver.training.interrupts import StopRequest, stop_on_signals
+from badugi_solver.training.memory import BASE_BYTES, BYTES_PER_CELL, FILE_BYTES_PER_CELL, check_budget, gigabytes
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.settings import PRESETS, Settings
+from badugi_solver.training.stopping import errors_of, free_seat, limit_reached, measures_at
+from badugi_solver.training.trainer import Measurement, Trainer
+
+#: Called after every iteration. Returning True stops the solve as an interrupt does.
+Callback = Callable[[SolveProgress], bool | None]
+
+_MAX_RECOVERIES = 20
+_FULL_DISK_WAIT_SECONDS = 15
+
+
+def solve(
+    problem: Problem,
+    settings: Settings,
+    callback: Callback | None = None,
+    backend: Backend | None = None,
+    stop: StopRequest | None = None,
+) -> StrategyFile:
+    """Returns the strategy, measured as stored. Whatever can be refused is refused before training starts.
+
+    `stop` tells the caller afterwards which signal, if any, arrived.
+    """
+    if settings.target_mbb is not None and problem.locks and free_seat(problem.locks) is None:
+        raise BadugiError(
+            "with locks on both seats every measure counts their leaks, so a target has no meaning; "
+            "give --iterations or --time"
+        )
+    run = _Run(problem, settings, callback, backend or LocalBackend(settings.threads), stop or StopRequest())
+    if settings.output is None:
+        return run.run()
+    check_writable(settings.output, overwrite=True)
+    with sole_writer(settings.output):
+        return run.run()
+
+
+class _Run:
+    def __init__(
+        self, problem: Problem, settings: Settings, callback: Callback | None, backend: Backend, stop: StopRequest
+    ) -> None:
+        self.problem, self.settings, self.callback, self.backend = problem, settings, callback, backend
+        self.preset, self.recipe = PRESETS[settings.preset], planning.recipe_of(problem, settings)
+        self.checkpoints = Checkpoints(settings.output, problem, self.recipe) if settings.output else None
+        self.latest: Checkpoint | None = None
+        self.progress, self.stop = SolveProgress(), stop
+        self.free_seat = free_seat(problem.locks)
+
+    def run(self) -> StrategyFile:
+        if finished := self._already_finished():
+            return finished
+        self.latest = self._checkpoint_to_resume()
+        plan = self.latest.plan if self.latest else self._first_plan()
+        self._check(plan)
+        with stop_on_signals(self.stop):
+            if not self.latest:
+                plan = self._refined(plan)
+            fresh, recoveries = self.progress, 0
+            while True:
+                self.progress = self.latest.progress if self.latest else fresh
+                try:
+                    return self._train_and_write(plan)
+                except WorkerLost as lost:
+                    recoveries += 1
+                    self._prepare_recovery(plan, lost, recoveries)
+
+    def _already_finished(self) -> StrategyFile | None:
+        """A solve killed just as it ended has its result and no checkpoint."""
+        settings, output = self.settings, self.settings.output
+        if not (settings.resume and output and output.exists() and self.checkpoints) or settings.force:
+            return None
+        if self.checkpoints.exists():
+            return None
+        strategy = StrategyFile.open(output)
+        record = strategy.record
+        self.checkpoints.check_same(output, strategy.policy.root, record.settings)
+        self.progress = SolveProgress(record.iterations, record.seconds, record.convergence)
+        self._record(Measurement(record.best_response_mbb, record.value_mbb))
+        if not limit_reached(self.progress, settings) and not (record.stopped_by == "plateau" and settings.target_mbb):
+            raise BadugiError(
+                f"{output} has no checkpoint to go on from (see --keep-checkpoint); --force solves it anew"
+            )
+        self.checkpoints.remove()
+        say(f"{output} is already finished.", self.settings.progress)
+        return strategy
+
+    def _checkpoint_to_resume(self) -> Checkpoint | None:
+        settings = self.settings
+        if not self.checkpoints or not settings.output:
+            return None
+        if self.checkpoints.exists():
+            if not settings.resume:
+                raise BadugiError(
+                    f"an earlier solve left a checkpoint in {self.checkpoints.folder}; add --resume (resume=True) "
+                    "to go on with it, or delete that folder to start afresh"
+                )
+            checkpoint = self.checkpoints.load()
+            say(f"Resuming from iteration {checkpoint.progress.iteration}.", self.settings.progress)
+            return checkpoint
+        check_writable(settings.output, settings.force)
+        if self.checkpoints.folder.is_file():
+            raise BadugiError(f"cannot keep checkpoints in {self.checkpoints.folder}: a file has that name")
+        if settings.resume:
+            say("There is no checkpoint yet, so the solve starts from the beginning.", self.settings.progress)
+        return None
+
+    def _first_plan(self) -> Plan:
+        settings, start = self.settings, self.problem.start
+        cells: float | None = planning.abstraction_of(self.problem, settings).cells
+        if settings.memory and not settings.abstraction:
+            cells = (settings.memory - BASE_BYTES) / BYTES_PER_CELL
+        if cells and isinstance(self.backend, LocalBackend):
+            check_budget(start, cells)
+        return planning.make_plan(self.problem, settings, self.backend)
+
+    def _check(self, plan: Plan) -> None:
+        needs = self.backend.check(plan, self.checkpoints.folder if self.checkpoints else None)
+        say(f"About {plan.total_cells:,} cells in {len(plan.shapes)} subgames: {needs}.", self.settings.progress)
+        if output := self.settings.output:
+            free, file_bytes = shutil.disk_usage(output.parent).free, 2e6 + FILE_BYTES_PER_CELL * plan.total_cells
+            if free < file_bytes:
+                raise BadugiError(
+                    f"cannot write {output}: it may take {gigabytes(file_bytes)}, and {gigabytes(free)} is free"
+                )
+            if free < (with_checkpoints := file_bytes + 2 * plan.state_bytes.sum()):
+                warn(f"checkpoints need up to {gigabytes(with_checkpoints)} of disk, and {gigabytes(free)} is free")
+
+    def _refined(self, guessed: Plan) -> Plan:
+        """The pilot's time counts as training."""
+        began, pilot = time.perf_counter(), planning.pilot_plan(self.problem, self.settings, guessed)
+        if not pilot:
+            return guessed
+        with bar("pilot", planning.PILOT_ITERATIONS, self.settings.progress) as shown:
+            plan = planning.refine_plan(self.problem, self.settings, self.backend, pilot, shown.update)
+        self.progress = SolveProgress(seconds=time.perf_counter() - began)
+        return plan
+
+    def _prepare_recovery(self, plan: Plan, lost: WorkerLost, recoveries: int) -> None:
+        try:
+            if recoveries > _MAX_RECOVERIES:
+                raise BadugiError(f"that has now happened {recoveries} times")
+            self.backend.check(plan, self.checkpoints.folder if self.checkpoints else None)
+        except BadugiError as error:
+            raise BadugiError(f"{lost}, and the solve cannot go on: {error}; {self._what_is_kept()}") from error
+        warn(f"{lost}; going back to iteration {self.latest.progress.iteration if self.latest else 0}")
+
+    def _train_and_write(self, plan: Plan) -> StrategyFile:
+        saved, patience = (self.latest.saved, self.latest.patience) if self.latest else (None, self.preset.patience)
+        with contextlib.closing(self.backend.allocate(plan, self.problem.locks, saved)) as runner:
+            trainer = Trainer(self.problem, plan.layout, runner, patience, saved, self.progress.iteration)
+            stopped_by = self._train(plan, trainer)
+            keep = stopped_by == "interrupt" or self.settings.keep_checkpoint
+            if keep:
+                self._save_checkpoint(plan, trainer)
+            strategy = self._write(plan, trainer, stopped_by)
+        if self.checkpoints and not keep:
+            self.checkpoints.remove()
+        if stopped_by == "plateau":
+            _, reached = errors_of(self.progress)[-1]
+            warn(
+                f"the target of {self.settings.target_mbb:g} mbb/hand is out of this abstraction's reach: the solve "
+                f"has levelled off at {reached:.3g}. A finer preset or more memory gets closer"
+            )
+        return strategy
+
+    def _train(self, plan: Plan, trainer: Trainer) -> str:
+        saved_at = time.monotonic()
+        total, done = self.settings.last_iteration, self.progress.iteration
+        with bar("training", total, self.settings.progress, initial=done, leave=True) as shown:
+            while not (stopped_by := self._reason_to_stop()):
+                if time.monotonic() - saved_at >= self.settings.checkpoint_seconds and trainer.iteration:
+                    self._save_checkpoint(plan, trainer)
+                    saved_at = time.monotonic()
+                began = time.perf_counter()
+                trainer.iterate()
+                seconds = self.progress.seconds + time.perf_counter() - began
+                self.progress = replace(self.progress, iteration=trainer.iteration, seconds=seconds)
+                shown.update()
+                if measures_at(trainer.iteration, self.settings):
+                    self._measure(trainer)
+                if errors := errors_of(self.progress):
+                    at, mbb = errors[-1]
+                    name = "exploitability" if self.free_seat is None else "free seat's shortfall"
+                    shown.set_postfix_str(f"{name} {mbb:.1f} mbb/hand at {at}", refresh=False)
+                answer = self.callback(self.progress) if self.callback else None
+                if isinstance(answer, bool | np.bool_) and answer:
+                    self.stop.requested = True
+        return stopped_by
+
+    def _reason_to_stop(self) -> str | None:
+        interrupted = self.stop.requested and self.progress.iteration > 0
+        return limit_reached(self.progress, self.settings) or ("interrupt" if interrupted else None)
+
+    def _measure(self, trainer: Trainer) -> None:
+        if self.free_seat is None:
+            self._record(trainer.measure(self.settings.rounding))
+            return
+        # The shortfall needs the value of self-play, which is found only on the way to a file.
+        with open(os.devnull, "wb") as nowhere:
+            self._record(trainer.measure(self.settings.rounding, Writer(nowhere, STRATEGY_FORMAT)))
+
+    def _record(self, measured: Measurement) -> None:
+        progress, now = self.progress, self.progress.iteration
+        earlier = [point for point in progress.convergence if point[0] != now]
+        shortfalls = dict(progress.shortfalls)
+        if self.free_seat is not None and measured.value_mbb is not None:
+            shortfalls[now] = measured.best_response_mbb[self.free_seat] - measured.value_mbb[self.free_seat]
+        convergence = (*earlier, (now, progress.seconds, measured.exploitability_mbb))
+        self.progress = replace(progress, convergence=convergence, shortfalls=tuple(shortfalls.items()))
+
+    def _save_checkpoint(self, plan: Plan, trainer: Trainer) -> None:
+        if not self.checkpoints:
+            return
+        try:
+            self.latest = self.checkpoints.save(plan, self.progress, trainer.patience, trainer.save)
+        except OSError as error:
+            warn(f"no checkpoint was saved at iteration {trainer.iteration} ({error.strerror}); any earlier one stands")
+
+    def _write(self, plan: Plan, trainer: Trainer, stopped_by: str) -> StrategyFile:
+        say("Measuring and saving the strategy.", self.settings.progress)
+        output = self.settings.output
+        if output is None:
+            memory = io.BytesIO()
+            self._write_to(memory, plan, trainer, stopped_by)
+            return StrategyFile.read(Container.parse("the strategy", memory.getvalue(), STRATEGY_FORMAT))
+        while True:
+            try:
+                with atomic_write(output) as stream:
+                    self._write_to(stream, plan, trainer, stopped_by)
+                return StrategyFile.open(output)
+            except OSError as error:
+                self._wait_for_room(plan, trainer, error)
+
+    def _wait_for_room(self, plan: Plan, trainer: Trainer, error: OSError) -> None:
+        """The result is in memory only, so a full disk is waited out rather than given up on."""
+        problem = f"cannot write {self.settings.output}: {error.strerror}"
+        if error.errno in (errno.ENOSPC, errno.EDQUOT) and not self.stop.requested:
+            warn(f"{problem}; free some space, and it will be tried again in {_FULL_DISK_WAIT_SECONDS} seconds")
+            if not self.stop.wait(_FULL_DISK_WAIT_SECONDS):
+                return
+        self._save_checkpoint(plan, trainer)
+        raise BadugiError(f"{problem}; {self._what_is_kept()}") from error
+
+    def _what_is_kept(self) -> str:
+        if self.latest is None:
+            return "no checkpoint had been saved"
+        return f"--resume goes on from iteration {self.latest.progress.iteration}"
+
+    def _write_to(self, stream: BinaryIO, plan: Plan, trainer: Trainer, stopped_by: str) -> None:
+        writer = Writer(stream, STRATEGY_FORMAT)
+        with bar("measuring", len(plan.shapes), self.settings.progress) as shown:
+            measured = trainer.measure(self.settings.rounding, writer, shown.update)
+        assert measured.value_mbb is not None
+        self._record(measured)
+        record = SolveRecord(
+            self.progress.iteration,
+            self.progress.seconds,
+            plan.total_cells,
+            measured.best_response_mbb,
+            measured.value_mbb,
+            stopped_by,
+            {**self.recipe, "patience": trainer.patience, "rounding": asdict(self.settings.rounding)},
+            tuple(lock.text for lock in self.problem.locks),
+            self.progress.convergence,
+        )
+        locks = [lock_data(lock) for lock in self.problem.locks]
+        writer.finish({**describe_game(plan.layout), "locks": locks, "solve": asdict(record)})

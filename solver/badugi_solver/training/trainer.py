@@ -1,0 +1,111 @@
+"""Alternating passes over the trunk, with the subgames left to a runner."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from badugi_abstractions.tree import Layout
+from badugi_game.rules import IP, OOP, mean_of_seats
+from badugi_game.values import Vector
+from badugi_solver.evaluation.exploitability import BEST_RESPONSES, SELF_PLAY, root_evs_mbb
+from badugi_solver.strategy.chunks import game_chunks, table_chunks
+from badugi_solver.strategy.container import Writer
+from badugi_solver.strategy.policy import Policy, PolicyTable
+from badugi_solver.threads import scratch
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.regrets import Regrets, Rounding, Step
+from badugi_solver.training.shard import SubgameRunner, seed
+from badugi_solver.training.state_files import TRUNK, SavedState, load_state, save_state
+from badugi_solver.training.transitions import Transitions
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """By seat, in mbb/hand. Self-play is valued only when the strategy is written."""
+
+    best_response_mbb: tuple[float, float]
+    value_mbb: tuple[float, float] | None = None
+
+    @property
+    def exploitability_mbb(self) -> float:
+        return mean_of_seats(self.best_response_mbb)
+
+
+class Trainer:
+    """Sums run in a fixed order, so the result depends neither on the threads nor on where subgames are kept."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        layout: Layout,
+        runner: SubgameRunner,
+        patience: float = 0.0,
+        saved: SavedState | None = None,
+        iteration: int = 0,
+    ) -> None:
+        self.problem, self.layout, self.runner, self.patience = problem, layout, runner, patience
+        self.iteration = iteration
+        self.model, self.trunk = layout.buckets.model, Regrets(layout.trunk, Transitions(layout.buckets))
+        if saved:
+            load_state(saved, TRUNK, self.trunk.state)
+        else:
+            seed(layout, {None: self.trunk}, problem.locks, 1)
+        self.ranges = self.model.padded(problem.ranges)
+        self._links = np.zeros((layout.n_subgames, self.model.width), np.float32)
+        self._gadget_regrets = np.zeros((2, self.model.n_states))  # for playing, and for taking the gadget's EVs
+
+    def iterate(self) -> None:
+        for seat in (OOP, IP):
+            self._run_pass(Step.of(self.iteration + 1, seat, self.patience))
+        self.iteration += 1
+
+    def save(self, folder: Path) -> SavedState:
+        return SavedState(folder, {TRUNK: save_state(folder, TRUNK, self.trunk.state), **self.runner.save(folder)})
+
+    def measure(
+        self, rounding: Rounding, writer: Writer | None = None, tick: Callable[[], object] = lambda: None
+    ) -> Measurement:
+        """Round the average strategy and measure the result. With a `writer`, also write it, subgame by subgame."""
+        trunk, links = self.trunk.rounded(self.ranges, rounding)
+        best, played, per_unit = np.zeros((3, self.layout.n_subgames, 2, self.model.n_states))
+        for done in self.runner.finish(links, rounding, writer is not None):
+            tick()
+            best[done.index] = done.best_responses
+            if writer and done.chunks:
+                played[done.index], per_unit[done.index] = done.self_play, done.per_unit
+                for name, chunk in done.chunks.items():
+                    writer.add(f"{done.index}/{name}", chunk)
+        policy = Policy(self.problem, trunk, _never_read)
+        best_oop, best_ip = root_evs_mbb(policy, BEST_RESPONSES, best)
+        if not writer:
+            return Measurement((best_oop, best_ip))
+        for name, chunk in game_chunks(self.layout, self.problem.ranges).items():
+            writer.add(name, chunk)
+        for name, chunk in table_chunks(replace(trunk, evs=per_unit.astype("f4")), rounding.compression).items():
+            writer.add(f"trunk/{name}", chunk)
+        value_oop, value_ip = root_evs_mbb(policy, SELF_PLAY, played)
+        return Measurement((best_oop, best_ip), (value_oop, value_ip))
+
+    def _run_pass(self, step: Step) -> None:
+        gadget, reach = self.problem.gadget, self.ranges[1 - step.seat]
+        if gadget and gadget.seat != step.seat:
+            reach = reach * self.model.padded(self._chance_of_playing())
+        evs = np.zeros(self.model.width, np.float32)
+        self._links[:] = 0
+        self.trunk.kernel.run_trunk(step, reach, self._links, None, scratch(self.model.width))
+        self.runner.run_pass(step, self._links)
+        self.trunk.kernel.run_trunk(step, reach, self._links, evs, scratch(self.model.width))
+        if gadget and gadget.seat == step.seat:
+            playing, gain = self._chance_of_playing(), self.model.unpadded(evs) - gadget.evs
+            self._gadget_regrets *= np.where(self._gadget_regrets > 0, step.positive_discount, step.negative_discount)
+            self._gadget_regrets += [(1 - playing) * gain, -playing * gain]
+
+    def _chance_of_playing(self) -> Vector:
+        weights = np.maximum(self._gadget_regrets, 1e-30)
+        return weights[0] / weights.sum(axis=0)
+
+
+def _never_read(index: int) -> PolicyTable:
+    raise AssertionError(f"walking the trunk asked for subgame {index}")

@@ -1,9 +1,0 @@
-import numpy as np
-from numpy.typing import NDArray
-
-from solver.real_deck.match import Batch
-from solver.strategy.policy import Table
-
-def play_trunks(batch: Batch, first: int, end: int, exits: NDArray[np.uint16]) -> None: ...
-def play_subgame(batch: Batch, table_a: Table, table_b: Table, hands: NDArray[np.int64]) -> None: ...
-def tickets(seed: int, deal_index: int, count: int) -> list[int]: ...
