@@ -12,7 +12,7 @@ from badugi_abstractions.usual_play import N_KINDS
 from badugi_game.errors import BadugiError
 from badugi_game.rules import LAST_ROUND, N_ROUNDS
 
-MAX_DETAILS = 16
+MAX_DETAILS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +26,8 @@ class Buckets:
 
     maps: NDArray[np.int32]
     model: CardModel = INDEPENDENT_DECK
+    #: By detail, how many levels it tells apart: runs of the model's. A row holds all buckets for each in turn.
+    levels: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         shape, n_values = self.maps.shape, self.model.n_values
@@ -38,6 +40,10 @@ class Buckets:
             raise BadugiError("the last round's buckets are not intervals of strength")
         if (self.maps[:, -1] != np.arange(n_values)).any():
             raise BadugiError("the finest bucket maps do not keep every value apart")
+        object.__setattr__(self, "levels", self.levels or (self.model.n_levels,) * shape[1])
+        divide = all(n > 0 and self.model.n_levels % n == 0 for n in self.levels)
+        if len(self.levels) != shape[1] or self.levels[-1] != self.model.n_levels or not divide:
+            raise BadugiError("the levels of the bucket maps do not fit the card model")
 
     @classmethod
     def lossless(cls, model: CardModel = INDEPENDENT_DECK) -> "Buckets":
@@ -54,9 +60,19 @@ class Buckets:
         return self.maps.max(axis=(2, 3)).astype(np.int64) + 1
 
     @cached_property
-    def widths(self) -> NDArray[np.int64]:
-        """The length of a row in memory by (round, detail)."""
+    def strides(self) -> NDArray[np.int64]:
+        """By (round, detail): the length in memory of one level's buckets."""
         return self.sizes + -self.sizes % LANES
+
+    @cached_property
+    def widths(self) -> NDArray[np.int64]:
+        """The length of a whole row."""
+        return self.strides * self.levels
+
+    def with_levels(self, model: CardModel, choices: tuple[int, ...]) -> "Buckets":
+        """For `model`: all these details with the first number of levels in `choices`, then with the next."""
+        levels = tuple(n for n in choices for _ in range(self.n_details))
+        return Buckets(np.tile(self.maps, (1, len(choices), 1, 1)), model, levels)
 
     @cached_property
     def flat(self) -> NDArray[np.int32]:

@@ -6,30 +6,61 @@ seen. Vectors over states go level by level. The players draw from private decks
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from badugi_abstractions.levels import Levels
+from badugi_game.cards import HAND_SIZE
 from badugi_game.public_state import PublicState
-from badugi_game.values import Vector
+from badugi_game.rules import N_DRAWS
+from badugi_game.values import Vector, value_of, values_of
 
 #: In memory, a level's row is padded to a multiple of this: the kernels' `LANES`. Files have a width of their own.
 LANES = 8
+MAX_SEEN = HAND_SIZE * (1 + N_DRAWS)
+
+
+@dataclass(frozen=True, eq=False)
+class Holdings:
+    """Real cards, as a strategy is asked about them: each row is a hand (n, 4) and its discards so far (n, k)."""
+
+    hands: NDArray[np.integer]
+    discarded: NDArray[np.integer]
+
+    @classmethod
+    def of_one(cls, hand: Sequence[int], discarded: Sequence[int]) -> "Holdings":
+        return cls(np.array([hand], np.int64), np.array([discarded], np.int64))
+
+    @cached_property
+    def values(self) -> NDArray[np.int64]:
+        if len(self.hands) == 1:  # far quicker than the way for many
+            return np.array([value_of(self.hands[0].tolist())])
+        return values_of(self.hands).astype(np.int64)
+
+    @property
+    def seen(self) -> NDArray[np.integer]:
+        return np.concatenate([self.hands, self.discarded], axis=1)
 
 
 @dataclass(frozen=True, eq=False)
 class Draw:
-    """One draw's transition matrix between hand values, factored through the few different keeps.
+    """One draw's transition. Between values it is a matrix, factored through the few different keeps.
 
-    Row ``v`` is ``sum_k shares[k, v] * outcomes[rows[k, v]]``, less ``barred[v]`` on the diagonal.
+    Row ``v`` is ``sum_k shares[k, v] * outcomes[rows[k, v]]``, less ``barred[v]`` on the diagonal. Levels, if there are
+    any, move `before` that by the old value and `after` it by the new one.
     """
 
     outcomes: Vector  # (keeps, values)
-    rows: NDArray[np.int32]  # (2, values)
-    shares: Vector  # (2, values)
+    rows: NDArray[np.int32]  # (k, values)
+    shares: Vector  # (k, values)
     barred: Vector  # (values,): the chance of getting back the card broken off, which cannot happen
+    before: Vector | None = None  # (new level, old level, values)
+    after: Vector | None = None
 
     @cached_property
     def entries(self) -> tuple[NDArray[np.int64], NDArray[np.int64], Vector]:
@@ -39,20 +70,32 @@ class Draw:
 
     def forward(self, reach: Vector) -> Vector:
         """The range after the draw, given the range before it."""
+        if self.before is None or self.after is None:
+            return self._forward(reach)
+        kept = np.einsum("lkv,kv->lv", self.before, reach.reshape(len(self.before), -1))
+        return np.einsum("lkv,kv->lv", self.after, [self._forward(row) for row in kept]).ravel()
+
+    def backward(self, evs: Vector) -> Vector:
+        """Each state's EV before the draw, given the EVs after it."""
+        if self.before is None or self.after is None:
+            return self._backward(evs)
+        drawn = np.einsum("lkv,lv->kv", self.after, evs.reshape(len(self.after), -1))
+        return np.einsum("lkv,lv->kv", self.before, [self._backward(row) for row in drawn]).ravel()
+
+    def _forward(self, reach: Vector) -> Vector:
         kept = np.bincount(self.rows.ravel(), (self.shares * reach).ravel(), len(self.outcomes))
         rows, columns, chances = self.entries
         gross = np.bincount(columns, kept[rows] * chances, len(self.barred))
         net = gross - self.barred * reach
         return np.where(net > 1e-12 * gross, net, 0.0)
 
-    def backward(self, evs: Vector) -> Vector:
-        """Each hand's EV before the draw, given the EVs after it."""
+    def _backward(self, evs: Vector) -> Vector:
         rows, columns, chances = self.entries
         kept = np.bincount(rows, evs[columns] * chances, len(self.outcomes))
         return (self.shares * kept[self.rows]).sum(axis=0) - self.barred * evs
 
     def matrix(self) -> Vector:
-        """The whole matrix, (before, after)."""
+        """The whole matrix between values, (before, after)."""
         gross = sum(share[:, None] * self.outcomes[row] for row, share in zip(self.rows, self.shares, strict=True))
         net = gross - np.diag(self.barred)
         return np.where(net > 1e-15, net, 0.0)
@@ -65,6 +108,7 @@ class CardModel(ABC):
     name: str
     n_values: int
     n_levels = 1
+    levels: Levels | None = None
     #: Whether `draw` and `terms` depend on `seen`.
     counts_cards = False
 
@@ -79,6 +123,30 @@ class CardModel(ABC):
     def terms(self, seen: int) -> Vector:
         """(terms, states) of the pair weight."""
         return np.zeros((0, self.n_states))
+
+    def level_shares(self, seen: int) -> Vector:
+        """(levels, values): the chance of each level, when no more is known than the value."""
+        return np.ones((1, self.n_values))
+
+    @cached_property
+    def padded_level_shares(self) -> NDArray[np.float32]:
+        """(cards seen, width), for the kernels."""
+        return self.padded(np.array([self.level_shares(max(seen, HAND_SIZE)).ravel() for seen in range(MAX_SEEN + 1)]))
+
+    def states_of(self, holdings: Holdings) -> NDArray[np.int64]:
+        return holdings.values
+
+    def includes(self, other: "CardModel") -> bool:
+        """Whether a state here tells which of `other`'s it is."""
+        return other.n_levels == 1
+
+    def spread(self, by_value: Vector, seen: int) -> Vector:
+        """A range over values, shared out among the levels."""
+        return (self.level_shares(seen) * by_value).ravel()
+
+    def tiled(self, by_value: NDArray[Any]) -> NDArray[Any]:
+        """(..., values) repeated for each level."""
+        return np.tile(by_value, self.n_levels)
 
     @property
     def n_states(self) -> int:

@@ -48,7 +48,7 @@ INDEPENDENT_DECK = IndependentDeck()
 @cache
 def draw_model(draw_index: int, count: int) -> Draw:
     """The transition for taking 1 to 4 cards."""
-    keep_of, keep_sizes, tallies = _tally_outcomes(count)
+    keep_of, keep_sizes, tallies = tally_outcomes(count)
     n_blanks = N_CARDS - keep_sizes - (13 - keep_sizes) * (4 - keep_sizes)
     thrown = HAND_SIZE - keep_sizes + DISCARDS_PER_DRAW * draw_index
     if count > 1:
@@ -66,7 +66,7 @@ def draw_model(draw_index: int, count: int) -> Draw:
 
 
 @cache
-def _tally_outcomes(count: int) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.float64]]:
+def tally_outcomes(count: int) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.float64]]:
     """Each value's keep, each keep's size, and the ways to draw `count` cards by (blanks drawn, keep, new value)."""
     kept_values = [VALUE_OF_RANKS.get(ranks[: HAND_SIZE - count], N_VALUES) for ranks in VALUE_RANKS]
     keeps, keep_of = np.unique(kept_values, return_inverse=True)

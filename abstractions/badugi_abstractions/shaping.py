@@ -13,7 +13,10 @@ from numpy.typing import NDArray
 from badugi_abstractions.abstraction import Abstraction
 from badugi_abstractions.betting import betting_rounds
 from badugi_abstractions.buckets import Buckets
+from badugi_abstractions.card_model import CardModel
 from badugi_abstractions.clustering import make_buckets
+from badugi_abstractions.independent_deck import INDEPENDENT_DECK
+from badugi_abstractions.levels import GRIDS
 from badugi_abstractions.traffic import GUESSED_DRAWS, Floats, Traffic, guess_lines
 from badugi_abstractions.tree import Layout, Shape, children_of, draw_rows, lines_per_block, starts_of
 from badugi_game.public_state import N_COUNTS, PublicState
@@ -27,6 +30,8 @@ _DETAIL_RANGES = ((6, 6), (2, 6), (1, 6), (0, 4))
 _BUCKETS_AT_PRICE = (0, 128, 64, 32)
 #: An exploiter steers towards coarse blocks, so buckets follow importance only to this small power.
 _DETAIL_EXPONENT = 0.2
+#: What a block must be worth, in prices, for each finer grid of levels.
+_LEVEL_PRICES = (30.0, 300.0, 10_000.0, 100_000.0)
 #: By draw: what one more count must be worth, in prices. An early count brings a larger subtree.
 _COUNT_PRICES = (200, 20, 2)
 #: Drawing two again is nearly free: without it a two-card hand is helpless, however rare the line.
@@ -64,11 +69,16 @@ class _Depth:
     menus: NDArray[np.uint8]
 
 
-def uniform_plan(start: PublicState, abstraction: Abstraction, classes: NDArray[np.integer] | None = None) -> Plan:
+def uniform_plan(
+    start: PublicState,
+    abstraction: Abstraction,
+    classes: NDArray[np.integer] | None = None,
+    model: CardModel = INDEPENDENT_DECK,
+) -> Plan:
     """Every subgame gets the same shape."""
     assert abstraction.buckets is not None and abstraction.max_draws is not None
     sizes = tuple(sorted(set(abstraction.buckets) - {N_VALUES}))
-    buckets, betting = make_buckets(sizes, classes), betting_rounds(start.rules)
+    buckets, betting = make_buckets(sizes, classes).with_levels(model, (model.n_levels,)), betting_rounds(start.rules)
     if start.round == LAST_ROUND:
         return _split_into_subgames(start, buckets, [_Depth(np.zeros(1, np.uint8), np.zeros((0, 2), np.uint8))])
     n_lines = lines_per_block(betting, start.round, start.is_draw)
@@ -94,9 +104,11 @@ def adaptive_plan(
     traffic: list[Traffic] | None = None,
     classes: NDArray[np.integer] | None = None,
     smallest_menus: tuple[int, ...] = (0, 0, 0),
+    model: CardModel = INDEPENDENT_DECK,
 ) -> Plan:
     """The finest tree of at most `cells` cells, or the smallest tree if that is larger."""
-    buckets = make_buckets(LADDER, classes)
+    choices = (1, *(n for n in GRIDS if model.n_levels % n == 0 and (n > 2 or model.n_levels == 2)))
+    buckets = make_buckets(LADDER, classes).with_levels(model, choices)
     floor = tuple(map(max, smallest_menus, _SMALLEST_MENUS))
     cheap, dear = _PRICE_RANGE
     best = _grow(start, buckets, traffic, floor, 10**dear, None)
@@ -124,9 +136,14 @@ def _grow(
     reach = np.ones((1, 2, 2), np.float32)  # (block, seat, strategy or exploiter)
     stake = np.array([start.settled / 2 / start.rules.big_blind], np.float32)
     previous = np.full((1, 2), 2 if start.round == 0 else 3)
+    tiers = np.array([buckets.n_details // (len(LADDER) + 1) - 1])  # which choice of levels; none gets more than before
     twin = np.array([0 if traffic else -1])  # the same block in the pilot's tree, if it has one
     for depth, round_index in enumerate(range(start.round, LAST_ROUND + 1)):
-        details = _details(round_index, _importance(reach, stake) / price) if depth else np.array([len(LADDER)], "u1")
+        details = np.array([buckets.n_details - 1], np.uint8)
+        if depth:
+            worth = _importance(reach, stake) / price
+            tiers = np.minimum(tiers, np.searchsorted(_LEVEL_PRICES, worth))
+            details = (_details(round_index, worth) + tiers * (len(LADDER) + 1)).astype(np.uint8)
         widths = buckets.widths[round_index, details]
         n_cells += int(widths.sum()) * betting.n_rows[round_index]
         if round_index == LAST_ROUND:
@@ -153,7 +170,7 @@ def _grow(
         parent, previous = children_of(menus)
         first, second = previous.T
         reach = reach[parent] * np.stack([draws[parent, 0, first], draws[parent, 1 + first, second]], axis=1)
-        stake, twin = stake[parent], twin[parent]
+        stake, twin, tiers = stake[parent], twin[parent], tiers[block[parent]]
         if pilot and round_index + 1 < LAST_ROUND:
             known = (twin >= 0) & (previous < pilot.menus[twin]).all(axis=1)
             twin = np.where(

@@ -28,7 +28,9 @@ cdef struct Block:
     uint8_t round
     uint8_t n_lines
     uint8_t seen[2]
-    int16_t stored_width
+    int16_t stride  # a row is `n_levels` runs of this many buckets
+    int16_t stored_stride
+    uint8_t n_levels
 
 cdef struct Line:
     int64_t offset

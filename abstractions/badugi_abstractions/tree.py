@@ -34,7 +34,9 @@ BLOCK = np.dtype(
         ("round", "u1"),
         ("n_lines", "u1"),
         ("seen", "u1", 2),
-        ("stored_width", "i2"),
+        ("stride", "i2"),
+        ("stored_stride", "i2"),
+        ("n_levels", "u1"),
     ],
     align=True,
 )
@@ -42,7 +44,7 @@ BLOCK = np.dtype(
 LINE = np.dtype([("offset", "i8"), ("slot", "i8"), ("first_child", "i4"), ("menu", "i2", 2)])
 
 Shape = NDArray[np.uint8]
-#: A file holds each row padded to a multiple of this, however wide the kernels compute.
+#: A file holds each level's buckets padded to a multiple of this, however wide the kernels compute.
 _STORED_MULTIPLE = 8
 NO_DRAWS_YET = (kind_of_draw(None), kind_of_draw(None))
 
@@ -130,7 +132,9 @@ def build_tree(start: PublicState, buckets: Buckets, shape: Shape, is_trunk: boo
         blocks["first_line"] = n_lines + lines_each * np.arange(len(blocks))
         blocks["entry"] = FIRST_LINE if skips_betting else betting.entries[round_index]
         blocks["map"] = buckets.map_ids(round_index, details, draws)
-        blocks["width"], blocks["stored_width"] = widths, n_buckets + -n_buckets % _STORED_MULTIPLE
+        blocks["width"], blocks["n_levels"] = widths, np.array(buckets.levels)[details]
+        blocks["stride"] = buckets.strides[round_index, details]
+        blocks["stored_stride"] = n_buckets + -n_buckets % _STORED_MULTIPLE
         blocks["draws"], blocks["seen"] = draws, seen
         blocks["round"], blocks["n_lines"] = round_index, lines_each
         read, n_blocks, n_cells = end, n_blocks + len(blocks), n_cells + int(sizes.sum())

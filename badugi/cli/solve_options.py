@@ -47,6 +47,7 @@ def solve_options(default_output: str) -> Callable[[Command], Command]:
         option("--buckets", metavar="N[/N/N]", help="Use this many buckets on every line, after each draw."),
         option("--lossless", is_flag=True, help="Use a bucket for every hand value, and every draw count."),
         option("--max-draws", metavar="N[/N/N]", help="With --buckets or --lossless: the most cards at each draw."),
+        option("--levels", metavar="N", help="The most levels of cards seen, on the busiest lines. 1 ignores them."),
         option("--iterations", metavar="N", help="Stop after this many iterations."),
         option("--target", metavar="MBB", help="Stop at this exploitability: mbb/hand, or a share of the pot (0.5%)."),
         option("--time", metavar="10m", help="Stop after this much training."),
@@ -76,7 +77,7 @@ def solve_options(default_output: str) -> Callable[[Command], Command]:
 def split_options(options: dict[str, Any]) -> tuple[dict[str, Any], Handling]:
     """The keywords for `prepare_solve` or `prepare_spot`, and the rest."""
     keywords = dict(options)
-    for name in ("cap", "iterations", "threads", "workers", "cells"):
+    for name in ("cap", "iterations", "threads", "workers", "cells", "levels"):
         if keywords[name] is not None:
             keywords[name] = parse_count(keywords[name], f"--{name}")
     handling = Handling(**{field.name: keywords.pop(field.name) for field in fields(Handling)})

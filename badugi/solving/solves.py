@@ -50,6 +50,7 @@ def solve(
     preset: str | None = None,
     abstraction: Abstraction | None = None,
     memory: str | int | None = None,
+    levels: int | None = None,
     iterations: int | None = None,
     target: float | str | None = None,
     time: str | float | None = None,
@@ -70,6 +71,7 @@ def solve(
     Given only one of `blinds` and `bets`, the other follows. `locks` are rules such as ``"bb never snows"``.
 
     The detail: a `preset`, whose tree is replaced by `abstraction`, or by the finest within `memory` (``"4GB"``).
+    `levels` is the most levels of cards seen, on the busiest lines; 1 is the independent-deck model.
 
     The end: the first of `iterations`, `target` (mbb/hand, or ``"1%"`` of the pot) and `time` (``"10m"`` or seconds).
     With none of them, the preset's iterations. Ctrl-C also ends the solve, and returns the strategy so far.
@@ -184,6 +186,7 @@ def make_settings(
     preset: str | None = None,
     abstraction: Abstraction | None = None,
     memory: str | int | None = None,
+    levels: int | None = None,
     iterations: int | None = None,
     target: float | str | None = None,
     time: str | float | None = None,
@@ -203,6 +206,7 @@ def make_settings(
         preset=DEFAULT_PRESET if preset is None else plain(preset, "the preset", 50),
         abstraction=abstraction,
         memory=None if memory is None else parse_bytes(memory),
+        levels=_whole(levels),
         iterations=_whole(iterations),
         seconds=None if time is None else parse_seconds(time),
         target_mbb=None if target is None else parse_target(target, first.pot / first.rules.big_blind),

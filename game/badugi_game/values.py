@@ -117,6 +117,14 @@ def all_hands() -> NDArray[np.int8]:
     return hands
 
 
+def hand_numbers(hands: NDArray[np.integer]) -> NDArray[np.int32]:
+    """Where each of `hands` (n, 4), its cards in any order, stands in `all_hands`."""
+    # Counted from the end, that order is the combinatorial number system's, with the cards numbered downwards.
+    downwards = np.sort(N_CARDS - 1 - hands.astype(np.int8), axis=1)
+    ways = np.array([[comb(card, place + 1) for card in range(N_CARDS)] for place in range(HAND_SIZE)], np.int32)
+    return N_HANDS - 1 - ways[np.arange(HAND_SIZE), downwards].sum(axis=1, dtype=np.int32)
+
+
 @cache
 def hand_patterns(n_cards: int) -> tuple[NDArray[np.int16], NDArray[np.float64]]:
     """All hands of `n_cards` up to a renaming of suits: (n, n_cards) cards, and how many real hands each stands for.

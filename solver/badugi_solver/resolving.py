@@ -56,7 +56,7 @@ class Resolved:
     root: PublicState
     analyst: Analyst
     iterations: int
-    #: (1092,), in big blinds: what each of the opponent's hands gains at best, over its best against the table.
+    #: (states,), in big blinds: what each of the opponent's hands gains at best, over its best against the table.
     gains: Vector
 
     @property
@@ -76,28 +76,32 @@ def resolve(
         raise BadugiError(
             f"re-solving works from the second draw on, and this is the {STAGE_WORDS[root.stage]}; ask without it"
         )
-    start = PublicState.start(root.rules, root.stage, root.settled)
-    plan, ranges = uniform_plan(start, Abstraction.lossless()), analyst.beliefs(root).ranges
+    model, start = analyst.model, replace(PublicState.start(root.rules, root.stage, root.settled), seen=root.seen)
+    plan, ranges = uniform_plan(start, Abstraction.lossless(), model=model), analyst.beliefs(root).ranges
     _check_memory(plan)
     before = best_evs(analyst.policy, root, 1 - seat, ranges[seat])
     locks, iterations = _locks_from(analyst, root, start), iterations or ITERATIONS[root.stage]
-    plain = Problem(start, _widened(ranges, 1 - seat, _PLAIN_SPREAD), locks)
-    safe = Problem(start, _widened(ranges, 1 - seat, _GADGET_SPREAD), locks, Gadget(1 - seat, before))
+    anything = model.spread(np.full(N_VALUES, 1 / N_VALUES), start.seen[1 - seat])
+    plain = Problem(start, _widened(ranges, 1 - seat, _PLAIN_SPREAD, anything), locks, None, model)
+    safe = Problem(start, _widened(ranges, 1 - seat, _GADGET_SPREAD, anything), locks, Gadget(1 - seat, before), model)
     policy = replace(_train(plan, plain, safe, seat, iterations, progress), root=Root(start, ranges))
     gains = best_evs(policy, start, 1 - seat, ranges[seat]) - before
+    gains /= model.faced(start, 1 - seat, ranges[seat])
     return Resolved(root, Analyst(policy, locks), iterations, gains)
 
 
 def best_evs(policy: Policy, state: PublicState, seat: int, opponent: Vector) -> Vector:
-    """(1092,): the net result of each of `seat`'s hands from `state`, at best, against `opponent` playing `policy`."""
+    """(states,): the best net result of each of `seat`'s hands from `state`, against `opponent` playing `policy`."""
     view = View(seat, best_from=0)
-    return Walk(view, policy, policy, kernel_shortcut(view, policy, policy)).evs(state, np.zeros(N_VALUES), opponent)
+    return Walk(view, policy, policy, kernel_shortcut(view, policy, policy)).evs(
+        state, np.zeros_like(opponent), opponent
+    )
 
 
-def _widened(ranges: Vector, seat: int, spread: float) -> Vector:
-    """`ranges`, with the share `spread` of one seat's moved evenly onto all values."""
+def _widened(ranges: Vector, seat: int, spread: float, anything: Vector) -> Vector:
+    """`ranges`, with the share `spread` of one seat's moved onto the range `anything`."""
     widened = ranges.copy()
-    widened[seat] = (1 - spread) * ranges[seat] + spread / N_VALUES
+    widened[seat] = (1 - spread) * ranges[seat] + spread * anything
     return widened
 
 

@@ -55,7 +55,7 @@ def test_every_history_has_cells_of_its_own_and_none_is_left_over(stage, cap, ce
     def walk(state):
         position = locate(layout, trees.get, state)
         decision = decision_at(trees[position.subgame], position)
-        assert decision.buckets.max() < decision.width
+        assert decision.columns.max() < decision.width
         uses[position.subgame][decision.offset :][: decision.n_actions * decision.width] += 1
         for after in map(state.play, state.legal_actions[: decision.n_actions]):
             if not after.is_over:

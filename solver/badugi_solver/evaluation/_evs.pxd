@@ -15,6 +15,10 @@ cdef struct Draw:
     const int32_t* rows
     const float* shares
     const float* barred
+    const float* before  # NULL without levels
+    const float* after
+    int n_shares
+    int n_levels
 
 cdef struct Model:
     # `KernelModel` of kernel_model.py.
@@ -22,6 +26,7 @@ cdef struct Model:
     const float* terms  # (MAX_SEEN + 1, n_terms, width)
     int n_terms
     int width
+    int n_levels
 
 cdef struct Walk:
     TableView own

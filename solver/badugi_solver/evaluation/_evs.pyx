@@ -4,37 +4,61 @@ The opponent follows their table. Our own hands follow ours where they have reac
 highest EV. With no own reach at all that is the best response.
 """
 from libc.math cimport INFINITY
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int32_t, uint64_t
 
 from badugi_abstractions.tree cimport (
     CERTAIN, FIRST_LINE, FOLD, IP, LAST_ROUND, N_COUNTS, OOP, Decision, Node, address, bet_at, child_of, draw_at,
 )
 from badugi_solver.payoffs cimport Terms, add_fold, add_showdown, fold_result, stake_after
 from badugi_solver.simd.vectors cimport (
-    LANES, add, fill, flush_denormals, if_above, lanes, larger, load, load_bytes, look_up_near, minus, multiply, over,
-    plus, restore_float_mode, scale, splat, store, times, total, weigh,
+    LANES, add, fill, flush_denormals, if_above, lanes, larger, load, load_bytes, look_up, look_up_near, minus,
+    mix_levels, multiply_levels, over, plus, restore_float_mode, scale, splat, store, times, total, weigh,
 )
 from badugi_solver.strategy.policy cimport Rows, rows_at, view_table
 
 
-cdef void probabilities(const TableView* table, Decision decision, float* out, float* scratch) noexcept nogil:
-    """A decision's probabilities by state, (actions, width): `chance_of` for all at once."""
+cdef void probabilities(
+    const Walk* walk, const TableView* table, Decision decision, float* out, float* scratch
+) noexcept nogil:
+    """A decision's probabilities by the walk's states, (actions, width): `chance_of` for all at once."""
     cdef Rows rows = rows_at(table, decision)
-    cdef int a, i, n = table.tree.n_values
+    cdef int a, i, level, run, n = table.tree.n_values, width = walk.model.width, n_runs = decision.block.n_levels
+    cdef float* row
     if rows.cells == NULL:
-        fill(out, 0, rows.n * n)
-        for i in range(n):
-            out[min(rows.pure[i], rows.n - 1) * n + i] = 1
+        fill(out, 0, rows.n * width)
+        for level in range(walk.model.n_levels):
+            for i in range(n):
+                out[min(rows.pure[i], rows.n - 1) * width + level * n + i] = 1
         return
     for a in range(rows.n):
         for i from 0 <= i < rows.width by LANES:
             store(scratch + i, over(load_bytes(rows.cells + a * rows.width + i), splat(CERTAIN)))
-        if decision.block.round == LAST_ROUND:
-            for i from 0 <= i < n by LANES:
-                store(out + a * n + i, look_up_near(scratch, rows.buckets + i))
-        else:
-            for i in range(n):
-                out[a * n + i] = scratch[rows.buckets[i]]
+        row = out + a * width
+        if n_runs > walk.model.n_levels:  # `mean_chance_of`
+            fill(row, 0, n)
+            for level in range(table.n_levels):
+                if level % rows.levels_merged == 0:
+                    by_value(scratch + rows.width, scratch + level // rows.levels_merged * rows.stride, &rows, decision)
+                weigh(scratch + rows.width + n, scratch + rows.width, rows.level_shares + level * n, n)
+                add(row, scratch + rows.width + n, n)
+            continue
+        for level in range(walk.model.n_levels):
+            run = level * n_runs // walk.model.n_levels if level else 0
+            if level and run == (level - 1) * n_runs // walk.model.n_levels:
+                scale(row + level * n, row + (level - 1) * n, 1, n)
+            else:
+                by_value(row + level * n, scratch + run * rows.stride, &rows, decision)
+
+
+cdef inline void by_value(float* out, const float* by_bucket, const Rows* rows, Decision decision) noexcept nogil:
+    cdef int i, n = rows.n_values
+    cdef const int32_t* buckets = rows.buckets
+    if decision.block.round == LAST_ROUND:
+        for i from 0 <= i < n by LANES:
+            store(out + i, look_up_near(by_bucket, buckets + i))
+    else:
+        for i in range(n):
+            out[i] = by_bucket[buckets[i]]
 
 
 cdef void add_choice(
@@ -60,40 +84,60 @@ cdef const Draw* draws_at(const Walk* walk, const Block* block, int seen) noexce
     return walk.model.draws + (block.round * (MAX_SEEN + 1) + seen) * N_COUNTS
 
 
-cdef const float* after_draw(const Draw* draw, const float* reach, float* out, float* kept) noexcept nogil:
+cdef const float* after_draw(const Draw* draw, const float* reach, float* out, float* scratch) noexcept nogil:
     """The range after a draw, in `out` unless the player stood pat."""
-    cdef int i, n = draw.from_keeps.n_rows
-    cdef lanes gross, net
     if draw.rows == NULL:
         return reach
-    fill(kept, 0, draw.to_keeps.n_rows)
-    for i in range(n):
-        if reach[i] > 0:
-            kept[draw.rows[i]] += draw.shares[i] * reach[i]
-            kept[draw.rows[n + i]] += draw.shares[n + i] * reach[i]
-    multiply(out, &draw.from_keeps, kept, False)
-    for i from 0 <= i < n by LANES:
-        gross = load(out + i)
-        net = minus(gross, times(load(draw.barred + i), load(reach + i)))
-        store(out + i, if_above(net, times(gross, splat(1e-6)), net, splat(0)))
+    cdef int i, k, at, n = draw.from_keeps.n_rows, n_keeps = draw.to_keeps.n_rows, width = draw.n_levels * n
+    cdef float* kept = scratch + 2 * width
+    cdef float* drawn = out if draw.after == NULL else scratch + width
+    cdef lanes gross, net
+    if draw.before != NULL:
+        mix_levels(scratch, draw.before, reach, draw.n_levels, draw.n_levels, n, False)
+        reach = scratch
+    fill(kept, 0, draw.n_levels * n_keeps)
+    for at in range(draw.n_levels):
+        for i in range(n):
+            if reach[at * n + i] > 0:
+                for k in range(draw.n_shares):
+                    kept[at * n_keeps + draw.rows[k * n + i]] += draw.shares[k * n + i] * reach[at * n + i]
+    multiply_levels(drawn, n, &draw.from_keeps, kept, n_keeps, draw.n_levels)
+    for at from 0 <= at < width by n:
+        for i from 0 <= i < n by LANES:
+            gross = load(drawn + at + i)
+            net = minus(gross, times(load(draw.barred + i), load(reach + at + i)))
+            store(drawn + at + i, if_above(net, times(gross, splat(1e-6)), net, splat(0)))
+    if draw.after != NULL:
+        mix_levels(out, draw.after, drawn, draw.n_levels, draw.n_levels, n, False)
     return out
 
 
-cdef void before_draw(const Draw* draw, const float* evs, float* out, int width, float* kept) noexcept nogil:
-    """Write each hand's expectation of `evs` over a draw."""
-    cdef int i, n = draw.from_keeps.n_rows
+cdef void before_draw(const Draw* draw, const float* evs, float* out, int width, float* scratch) noexcept nogil:
+    """Write each state's expectation of `evs` over a draw."""
     if draw.rows == NULL:
         scale(out, evs, 1, width)
         return
-    multiply(kept, &draw.to_keeps, evs, False)
-    if draw.shares[n] == 0:
-        for i in range(n):
-            out[i] = kept[draw.rows[i]]
-        return
-    for i in range(n):
-        out[i] = (
-            draw.shares[i] * kept[draw.rows[i]] + draw.shares[n + i] * kept[draw.rows[n + i]] - draw.barred[i] * evs[i]
-        )
+    cdef int level, n = draw.from_keeps.n_rows, n_keeps = draw.to_keeps.n_rows
+    cdef float* kept = scratch + 2 * width
+    cdef float* drawing = out if draw.before == NULL else scratch + width
+    if draw.after != NULL:
+        mix_levels(scratch, draw.after, evs, draw.n_levels, draw.n_levels, n, True)
+        evs = scratch
+    multiply_levels(kept, n_keeps, &draw.to_keeps, evs, n, draw.n_levels)
+    for level in range(draw.n_levels):
+        from_keeps(drawing + level * n, draw, kept + level * n_keeps, evs + level * n)
+    if draw.before != NULL:
+        mix_levels(out, draw.before, drawing, draw.n_levels, draw.n_levels, n, True)
+
+
+cdef inline void from_keeps(float* out, const Draw* draw, const float* kept, const float* evs) noexcept nogil:
+    cdef int i, k, n = draw.from_keeps.n_rows
+    cdef lanes mean
+    for i from 0 <= i < n by LANES:
+        mean = times(load(draw.shares + i), look_up(kept, draw.rows + i))
+        for k in range(1, draw.n_shares):
+            mean = plus(mean, times(load(draw.shares + k * n + i), look_up(kept, draw.rows + k * n + i)))
+        store(out + i, minus(mean, times(load(draw.barred + i), load(evs + i))))
 
 
 cdef void play_bets(const Walk* walk, int index, Ranges at, float* out, float* scratch) noexcept nogil:
@@ -106,14 +150,14 @@ cdef void play_bets(const Walk* walk, int index, Ranges at, float* out, float* s
     cdef Ranges after = at
     scratch = reach + width
     if node.player != walk.seat:
-        probabilities(&walk.opponent, bet_at(&walk.opponent.tree, at.opponent_block, index), chances, scratch)
+        probabilities(walk, &walk.opponent, bet_at(&walk.opponent.tree, at.opponent_block, index), chances, scratch)
         for a in range(n):
             after.opponent, after.mass = reach, weigh(reach, at.opponent, chances + a * width, width)
             if after.mass > 0:
                 follow(walk, node, a, after, out, scratch)
         return
     if at.own != NULL:
-        probabilities(&walk.own, bet_at(&walk.own.tree, at.own_block, index), chances, scratch)
+        probabilities(walk, &walk.own, bet_at(&walk.own.tree, at.own_block, index), chances, scratch)
     fill(evs, 0, n * width)
     for a in range(n):
         after.own = reach if at.own != NULL and weigh(reach, at.own, chances + a * width, width) > 0 else NULL
@@ -126,7 +170,7 @@ cdef void follow(const Walk* walk, const Node* node, int action, Ranges at, floa
     cdef int child = node.child[action], width = walk.model.width, size = walk.model.n_terms * width
     cdef Terms terms = Terms(
         walk.model.terms + at.own_seen * size, walk.model.terms + at.opponent_seen * size, walk.model.n_terms,
-        width // walk.opponent.tree.n_values,
+        walk.model.n_levels,
     )
     cdef float* kept_evs
     if child >= 0:
@@ -191,7 +235,7 @@ cdef void opponent_draw(
     cdef Ranges after = at
     cdef float mass
     scratch = pool + width
-    probabilities(&walk.opponent, decision, chances, scratch)
+    probabilities(walk, &walk.opponent, decision, chances, scratch)
     after.opponent, after.mass = pool, 0
     for count in range(decision.n_actions):
         mass = weigh(scratch, at.opponent, chances + count * width, width)
@@ -226,7 +270,9 @@ cdef void own_draw(
         n_own = own_line.menu[walk.seat]
         n = max(n, n_own)
         fill(chances, 0, n * width)
-        probabilities(&walk.own, draw_at(&walk.own.tree, at.own_block, own_line, walk.seat, first), chances, scratch)
+        probabilities(
+            walk, &walk.own, draw_at(&walk.own.tree, at.own_block, own_line, walk.seat, first), chances, scratch
+        )
     for count in range(n):
         after.own, after.own_seen = NULL, at.own_seen + count
         if count < n_own and weigh(reach, at.own, chances + count * width, width) > 0:
@@ -264,7 +310,7 @@ cdef void begin(Walk* walk, Ranges* at, object call) except *:
     walk.best_from, walk.reached_only = view.best_from, view.reached_only
     walk.model = Model(
         <Draw*> address(model.draws, sizeof(Draw)), <float*> address(model.terms, sizeof(float)),
-        model.terms.shape[1], model.terms.shape[2],
+        model.terms.shape[1], model.terms.shape[2], model.n_levels,
     )
     walk.opponent, walk.line_evs = view_table(call.opponent_block.table), NULL
     walk.root = at.opponent_block = walk.opponent.tree.blocks + <int> call.opponent_block.block

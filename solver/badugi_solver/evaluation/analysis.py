@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from badugi_abstractions.betting import FIRST_LINE
+from badugi_abstractions.card_model import MAX_SEEN
 from badugi_abstractions.usual_play import kind_of_draw, usual_draws
+from badugi_game.cards import HAND_SIZE
 from badugi_game.locks import Lock
 from badugi_game.public_state import N_COUNTS, PublicState
 from badugi_game.rules import IP, N_DRAWS, OOP
@@ -62,11 +65,15 @@ class Analyst:
         other hands draw by the usual advice."""
         opponent = self.beliefs(state).ranges[1 - seat]
         model, counts = self.model, range(N_COUNTS)
+
+        def usual(draw: PublicState) -> NDArray[np.int64]:
+            return model.tiled(usual_draws(draw.round, 1))
+
         for draw in _draws_to_come(state, 1 - seat):
-            opponent = np.sum([model.advance(draw, n, opponent * (usual_draws(draw.round, 1) == n)) for n in counts], 0)
+            opponent = np.sum([model.advance(draw, n, opponent * (usual(draw) == n)) for n in counts], 0)
         shares = (1 + model.margin(state, seat, opponent) / model.faced(state, seat, opponent)) / 2
         for draw in reversed(_draws_to_come(state, seat)):
-            shares = np.choose(usual_draws(draw.round, 1), [model.expect(draw, n, shares) for n in counts])
+            shares = np.choose(usual(draw), [model.expect(draw, n, shares) for n in counts])
         return shares.clip(0, 1)
 
     def _beliefs(self, state: PublicState) -> Beliefs:
@@ -79,7 +86,7 @@ class Analyst:
         reach, ranges = known.reach.copy(), known.ranges.copy()
         reach[seat] = self.model.advance(before, index, reach[seat] * chances)
         if not (ranges[seat] * chances).any() or known.is_assumed(seat):
-            usual = self.model.usual_actions(before, kind_of_draw(before.last_draw(1 - seat)))
+            usual = self.model.tiled(self.model.usual_actions(before, kind_of_draw(before.last_draw(1 - seat))))
             chances = np.where(usual == index, 1, _UNUSUAL_WEIGHT)
         # Those hands get as many new cards as were really drawn, except in the trunk, whose kept EVs must hold.
         drawn = index if before.round == self.policy.start.round else before.legal_actions.index(action)
@@ -101,9 +108,9 @@ class Analyst:
         chances, absent = self.policy.probabilities(state), self.beliefs(state).reach[state.player] == 0
         if absent.any():
             order = np.arange(len(chances))[:, None]
-            allowed = forbidden_bits(state, self.locks) >> order & 1 == 0
+            allowed = self.model.tiled(forbidden_bits(state, self.locks)) >> order & 1 == 0
             evs = np.where(allowed, self.action_evs(state), -np.inf)
-            usual = self.model.usual_actions(state, kind_of_draw(state.last_draw(1 - state.player)))
+            usual = self.model.tiled(self.model.usual_actions(state, kind_of_draw(state.last_draw(1 - state.player))))
             best = ((evs >= evs.max(axis=0) - _TIE) * (1 + (order == usual))).argmax(axis=0)
             chances = np.where(absent, order == best, chances)
         return chances
@@ -111,7 +118,7 @@ class Analyst:
     def walk_from(self, state: PublicState, seat: int) -> tuple[Walk, Vector, Vector]:
         """The walk that values `seat`'s hands from `state`, with their own reach and the opponent's range there."""
         beliefs, view, shortcut = self.beliefs(state), View(seat), self._shortcuts[seat]
-        if not beliefs.is_assumed(1 - seat):
+        if not beliefs.is_assumed(1 - seat) and self.policy.viewed_in is None:
             shortcut = self._kept_evs_first(seat, shortcut)
         return Walk(view, self.policy, self.policy, shortcut), beliefs.reach[seat], beliefs.ranges[1 - seat]
 
@@ -135,4 +142,8 @@ def _draws_to_come(state: PublicState, seat: int) -> list[PublicState]:
     """A stand-in for each of `seat`'s draws from `state` on."""
     has_drawn = state.is_draw and (seat, state.player) == (OOP, IP)
     indexes = range(state.round + has_drawn, N_DRAWS)
-    return [replace(state, stage=2 * index + 1, player=seat, folder=None) for index in indexes]
+    # Each is taken to follow draws of one card, as most do.
+    seen = [(min(state.seen[seat] + n, MAX_SEEN - HAND_SIZE),) * 2 for n in range(len(indexes))]
+    return [
+        replace(state, stage=2 * i + 1, player=seat, folder=None, seen=n) for i, n in zip(indexes, seen, strict=True)
+    ]

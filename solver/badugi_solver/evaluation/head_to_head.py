@@ -1,7 +1,8 @@
-"""The exact result of one policy against another in the independent-deck model, whatever their abstractions."""
+"""The exact result of one policy against another in the finer of their card models, whatever their buckets."""
 
 import numpy as np
 
+from badugi_abstractions.card_model import CardModel
 from badugi_game.public_state import PublicState
 from badugi_game.rules import IP, OOP
 from badugi_game.values import Vector
@@ -14,11 +15,20 @@ from badugi_solver.threads import in_order
 _VIEWS = (View(OOP, reached_only=True), View(IP, reached_only=True))
 
 
+def shared_model(policy_a: Policy, policy_b: Policy) -> CardModel | None:
+    """The model in which both can be played exactly. There is none if their levels cut across each other."""
+    a, b = policy_a.model, policy_b.model
+    return a if a.includes(b) else b if b.includes(a) else None
+
+
 def head_to_head(
     policy_a: Policy, policy_b: Policy, threads: int | None = None, progress: bool = False
 ) -> tuple[float, float]:
     """What `policy_a` wins in mbb/hand, out of position and in position."""
     policy_a.root.check_same(policy_b.root)
+    model = shared_model(policy_a, policy_b)
+    assert model is not None
+    policy_a, policy_b = policy_a.in_model(model), policy_b.in_model(model)
     if policy_a.shares_blocks > policy_b.shares_blocks:  # only the opponent's ranges can be pooled in shared blocks
         oop, ip = head_to_head(policy_b, policy_a, threads, progress)
         return -ip, -oop

@@ -143,7 +143,8 @@ class _Packer:
             record["offset"] = offsets[found.rows]
             record["first_line"], record["n_lines"] = len(lines), len(found.draws)
             record["round"], record["entry"] = found.round, layout.trunk.betting.entries[found.round]
-            record["width"] = INDEPENDENT_DECK.width
+            record["width"] = record["stride"] = INDEPENDENT_DECK.width
+            record["n_levels"] = 1
             for draw in found.draws:
                 if (draw.menu, draw.children) not in runs:
                     runs[draw.menu, draw.children], n_blocks = n_blocks, n_blocks + len(draw.children)

@@ -8,7 +8,7 @@ the rest; `kernel_shortcut` is the same algorithm in Cython.
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import NamedTuple, Self
@@ -112,6 +112,7 @@ def kernel_shortcut(view: View, own_policy: Policy, opponent_policy: Policy) -> 
 
     Where blocks are shared between histories the same case comes up again and again, and is worked out once.
     """
+    model = opponent_policy.model
 
     def blocks_at(state: PublicState, own: Vector) -> Blocks:
         return own_policy.block_at(state) if own.any() else None, opponent_policy.block_at(state)
@@ -123,7 +124,7 @@ def kernel_shortcut(view: View, own_policy: Policy, opponent_policy: Policy) -> 
     @cached(LRUCache(_MAX_REMEMBERED), case, threading.Lock())
     def remembered(state: PublicState, own: Vector, shares: Vector) -> Vector:
         if state.round >= LAST_ROUND - 1 or not opponent_policy.block_at(state).bets_without_looking():
-            return block_evs(KernelCall.of(view, state, blocks_at(state, own), own, shares))
+            return block_evs(KernelCall.of(view, state, blocks_at(state, own), (own, shares), model))
         # The range comes out of every line unchanged, so the next round repeats itself often enough to pay for a
         # slow walk through this one.
         walk = Walk(view, own_policy, opponent_policy, lambda at, *reach: None if at is state else shortcut(at, *reach))
@@ -134,7 +135,7 @@ def kernel_shortcut(view: View, own_policy: Policy, opponent_policy: Policy) -> 
             return None
         if own_policy.shares_blocks and opponent_policy.shares_blocks:
             return remembered(state, own, opponent / opponent.sum()) * opponent.sum()
-        return block_evs(KernelCall.of(view, state, blocks_at(state, own), own, opponent))
+        return block_evs(KernelCall.of(view, state, blocks_at(state, own), (own, opponent), model))
 
     return shortcut
 
@@ -151,10 +152,17 @@ class KernelCall(NamedTuple):
     opponent: NDArray[np.float32]
     mass: float  # what `opponent` was divided by
 
+    @property
+    def widest(self) -> int:
+        """The longest row of the walk or of its tables."""
+        tables = (block.table for block in (self.own_block, self.opponent_block) if block)
+        return max(len(self.own), *(table.tree.buckets.model.width for table in tables))
+
     @classmethod
-    def of(cls, view: View, state: PublicState, blocks: Blocks, own: Vector, opponent: Vector) -> Self:
-        """Scaling both ranges to 1 keeps the rarest lines inside single precision."""
-        model, follows_table = blocks[1].table.tree.buckets.model, own.any() and state.round < view.best_from
+    def of(cls, view: View, state: PublicState, blocks: Blocks, reach: Iterable[Vector], model: CardModel) -> Self:
+        """`reach` is ours and the opponent's. Scaling both to 1 keeps the rarest lines inside single precision."""
+        own, opponent = reach
+        follows_table = own.any() and state.round < view.best_from
         ready, own_block = kernel_model(model).ready_from(state), blocks[0] if follows_table else None
         ours, theirs = (model.padded(reach / (reach.sum() or 1)) for reach in (own, opponent))
         return cls(view, state, ready, own_block, blocks[1], ours, theirs, opponent.sum())
@@ -163,5 +171,5 @@ class KernelCall(NamedTuple):
 def block_evs(call: KernelCall, line_evs: NDArray[np.float32] | None = None) -> Vector:
     """`line_evs`, zeroed (lines, width), receives the EVs at the end of each line, per unit of the opponent's range."""
     out = np.zeros_like(call.opponent)
-    load_kernel("badugi_solver.evaluation._evs").block_evs(call, out, line_evs, scratch(len(out)))
+    load_kernel("badugi_solver.evaluation._evs").block_evs(call, out, line_evs, scratch(call.widest))
     return call.model.unpadded(out) * call.mass

@@ -20,11 +20,11 @@ from badugi_solver.real_deck.cards cimport (
 from badugi_solver.real_deck.cards cimport deal as deal_deck
 from badugi_solver.real_deck.removal cimport chances_in_deck, removal_weights
 from badugi_solver.real_deck.rounds cimport (
-    BETS, CARDS, COUNTS, N, NO_LINE, Match, Round, SampledDeal, control_at, draw_rows, draws_after, is_empty,
-    opponent_line, pair_ev, taking,
+    BETS, CARDS, COUNTS, N, NO_LINE, Match, Round, SampledDeal, control_at, draw_rows, draws_after, holding_after,
+    is_empty, opponent_line, pair_ev, taking,
 )
 from badugi_solver.simd.vectors cimport fill, flush_denormals, restore_float_mode, scale, total
-from badugi_solver.strategy.policy cimport Rows, chance_of, pick
+from badugi_solver.strategy.policy cimport Holding, Rows, chance_of, pick
 
 
 cdef int shuffle_rest(const Match* match, const SampledDeal* deal, int round_index, uint8_t* deck) noexcept nogil:
@@ -40,7 +40,7 @@ cdef int shuffle_rest(const Match* match, const SampledDeal* deal, int round_ind
         deck[i], deck[other] = deck[other], deck[i]
     for i in range(N_CARDS):
         deck[n] = deck[i]
-        n += 1 - (deal.dealt >> deck[i] & 1)
+        n += 1 - ((deal.seen[OOP] | deal.seen[IP]) >> deck[i] & 1)
     for i in range(n):
         deck[n + i] = deck[i]
     return n
@@ -49,10 +49,11 @@ cdef int shuffle_rest(const Match* match, const SampledDeal* deal, int round_ind
 cdef int bet(const Match* match, const Round* round, const SampledDeal* deal) noexcept nogil:
     """Play the round's betting, and return its line."""
     cdef Rng rng = rng_for(match.seed, deal.number, BETS + round.index)
-    cdef int value, index = round.entry
+    cdef int index = round.entry
+    cdef Holding holding
     while index >= 0:
-        value = deal.hands[round.nodes[index].player].value
-        index = round.nodes[index].child[pick(round.rows + index - round.entry, value, random_below(&rng, CERTAIN))]
+        holding = deal.holdings[round.nodes[index].player]
+        index = round.nodes[index].child[pick(round.rows + index - round.entry, holding, random_below(&rng, CERTAIN))]
     return NO_LINE if index == FOLD else FIRST_LINE - index
 
 
@@ -62,10 +63,10 @@ cdef void play_round(
     """Draw `counts` for the `n` deals that may do so, and play on with those that chose to. Adds the hero's model
     EVs to `out`. The deals are overwritten, and so is the room after them."""
     cdef Round* round = match.rounds + ranges.opponent_block.round
-    cdef int i, k, n_left, n_turns, line, first = 0, n_on = 0, seat = match.walk.seat
+    cdef int i, k, player, n_left, n_turns, line, first = 0, n_on = 0, seat = match.walk.seat
     cdef uint8_t deck[2 * N_CARDS]
     cdef const uint8_t* cards[2]
-    cdef Hand hands[2]
+    cdef Holding held[2]
     cdef SampledDeal* deal
     cdef double mean
     round.start, round.index, round.entry = ranges, ranges.opponent_block.round, ranges.opponent_block.entry
@@ -78,9 +79,9 @@ cdef void play_round(
         mean, n_turns = 0, n_left if counts[OOP] + counts[IP] else 1
         for k in range(n_turns - 1, -1, -1):
             cards[OOP], cards[IP] = deck + k, deck + k + n_left - counts[IP]
-            hands[OOP] = after_drawing(deal.hands[OOP], counts[OOP], cards[OOP])
-            hands[IP] = after_drawing(deal.hands[IP], counts[IP], cards[IP])
-            mean += pair_ev(match, round, round.entry, hands[seat].value, hands[1 - seat].value, NULL)
+            for player in range(2):
+                held[player] = holding_after(match, deal, player, counts[player], cards[player])
+            mean += pair_ev(match, round, round.entry, held[seat], held[1 - seat], NULL)
         mean /= n_turns
         match.results[2 * deal.slot] += deal.chance * mean
         if round.index == LAST_ROUND:
@@ -91,13 +92,14 @@ cdef void play_round(
                         match, round, deal, counts, deck, n_left
                     )
         elif deal.chosen == N_COUNTS * counts[OOP] + counts[IP]:
-            deal.hands[OOP], deal.hands[IP] = hands[OOP], hands[IP]
-            deal.dealt |= card_bits(cards[OOP], counts[OOP]) | card_bits(cards[IP], counts[IP])
-            deal.seen |= card_bits(cards[seat], counts[seat])
+            for player in range(2):
+                deal.hands[player] = after_drawing(deal.hands[player], counts[player], cards[player])
+                deal.seen[player] |= card_bits(cards[player], counts[player])
+                deal.holdings[player] = held[player]
             deal.line = bet(match, round, deal)
             if deal.line != NO_LINE:
                 match.results[2 * deal.slot] -= control_at(
-                    match, round, deal.line, hands[seat].value, hands[1 - seat].value
+                    match, round, deal.line, held[seat].value, held[1 - seat].value
                 )
                 deals[n_on] = deal[0]
                 n_on += 1
@@ -117,8 +119,8 @@ cdef void weigh_counts(
 ) noexcept nogil:
     """Set the deal's chances of a pair of counts. `rows` holds the first player's draw, then each answer to it."""
     cdef int first = pair // N_COUNTS, second = pair % N_COUNTS
-    cdef float oop = chance_of(rows, first, deal.hands[OOP].value)
-    cdef float ip = chance_of(rows + 1 + first, second, deal.hands[IP].value) if first < rows.n else 0
+    cdef float oop = chance_of(rows, first, deal.holdings[OOP])
+    cdef float ip = chance_of(rows + 1 + first, second, deal.holdings[IP]) if first < rows.n else 0
     deal.chance, deal.informed_chance = oop * ip, 0
     if match.informed and round.index == LAST_ROUND - 1:
         if match.walk.seat == OOP and deal.informed_counts[0] == first:
@@ -148,12 +150,12 @@ cdef void play_line(
         rows[1 + first] = draw_rows(match, round, index, IP, first)
     for i in range(n):
         deal, rng = deals + i, rng_for(match.seed, deals[i].number, COUNTS + round.index)
-        first = pick(rows, deal.hands[OOP].value, random_below(&rng, CERTAIN))
-        deal.chosen = N_COUNTS * first + pick(rows + 1 + first, deal.hands[IP].value, random_below(&rng, CERTAIN))
+        first = pick(rows, deal.holdings[OOP], random_below(&rng, CERTAIN))
+        deal.chosen = N_COUNTS * first + pick(rows + 1 + first, deal.holdings[IP], random_below(&rng, CERTAIN))
         deal.possible = 0
         if match.informed and round.index == LAST_ROUND - 1:
             for seen in range(rows[0].n if seat == IP else 1):
-                if seat == OOP or chance_of(rows, seen, deal.hands[OOP].value) > 0:
+                if seat == OOP or chance_of(rows, seen, deal.holdings[OOP]) > 0:
                     deal.informed_counts[seen] = informed_count(match, round, deal, seen)
         for pair in range(N_COUNTS * rows[0].n):
             weigh_counts(match, round, rows, pair, deal)
@@ -243,8 +245,7 @@ def play_subgame(task, margins, hands, scratch):
             deals[i].chance = deals[i].informed_chance = chances[i]
             for seat in range(2):
                 deals[i].hands[seat] = dealt[2 * numbers[i] + seat]
-                deals[i].dealt |= card_bits(deals[i].hands[seat].cards, HAND_SIZE)
-            deals[i].seen = card_bits(deals[i].hands[match.walk.seat].cards, HAND_SIZE)
+                deals[i].seen[seat] = card_bits(deals[i].hands[seat].cards, HAND_SIZE)
         play_round(&match, ranges, counts, deals, n, out)
         restore_float_mode(mode)
     return results, evs[:N_VALUES]

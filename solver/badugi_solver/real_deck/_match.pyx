@@ -11,10 +11,10 @@ from badugi_abstractions.tree cimport (
 )
 from badugi_solver.payoffs cimport fold_result, showdown_sign, stake_after
 from badugi_solver.real_deck.cards cimport (
-    HAND_SIZE, N_CARDS, Dealer, Hand, Rng, after_drawing, deal, hand_of, random_below, replacements, rng_for,
-    starting_cards, view_dealer,
+    HAND_SIZE, N_CARDS, Dealer, Hand, Rng, after_drawing, card_bits, deal, hand_of, random_below, replacements,
+    rng_for, starting_cards, view_dealer,
 )
-from badugi_solver.strategy.policy cimport Rows, TableView, pick, rows_at, view_table
+from badugi_solver.strategy.policy cimport Holding, Rows, TableView, holding_of, pick, rows_at, view_table
 
 cdef enum:
     # These mirror statistics.py.
@@ -43,6 +43,8 @@ cdef struct Play:
     uint8_t deck[N_CARDS]
     Rng rng
     Hand hands[2]
+    uint64_t seen[2]
+    Holding holdings[2]
     const TableView* players[2]
     const Block* blocks[2]
     float stake  # each player's, and once the hand is over the result out of position
@@ -53,7 +55,7 @@ cdef struct Play:
 
 cdef inline int choose(Play* play, Decision decision) noexcept nogil:
     cdef Rows rows = rows_at(play.players[decision.seat], decision)
-    return pick(&rows, play.hands[decision.seat].value, random_below(&play.rng, CERTAIN))
+    return pick(&rows, play.holdings[decision.seat], random_below(&play.rng, CERTAIN))
 
 
 cdef bint play_round(Play* play) noexcept nogil:
@@ -61,6 +63,8 @@ cdef bint play_round(Play* play) noexcept nogil:
     cdef const Block* block = play.blocks[OOP]
     cdef const Node* node
     cdef int seat, action, turn = 0, index = block.entry, round_index = block.round
+    for seat in range(2):
+        play.holdings[seat] = holding_of(play.players[seat], play.hands[seat], play.seen[seat])
     while index >= 0:
         node = play.players[OOP].tree.nodes + index
         seat = node.player
@@ -87,6 +91,7 @@ cdef bint play_round(Play* play) noexcept nogil:
         play.counts[seat] = action
         play.record.draws[round_index][seat] = SNOW if action == 0 and play.hands[seat].size < HAND_SIZE else action + 1
         play.hands[seat] = after_drawing(play.hands[seat], action, replacements(play.deck, round_index, seat))
+        play.seen[seat] |= card_bits(replacements(play.deck, round_index, seat), action)
     return True
 
 
@@ -111,6 +116,7 @@ cdef bint play_trunk(const Match* match, int64_t hand, Play* play) noexcept nogi
     play.rng = rng_for(match.seed, match.first_deal + (hand >> 1), 1)
     for seat in range(2):
         play.hands[seat] = hand_of(starting_cards(play.deck, seat))
+        play.seen[seat] = card_bits(play.hands[seat].cards, HAND_SIZE)
     play.stake, play.record, play.counts[OOP] = match.stake, blank, 0
     enter(play, match.trunks, hand)
     return play_round(play)

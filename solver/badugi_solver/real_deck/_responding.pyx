@@ -4,13 +4,13 @@ from libc.math cimport INFINITY
 from badugi_abstractions.tree cimport FIRST_LINE, FOLD, IP, LAST_ROUND, N_COUNTS, OOP, Line, Node, draw_at, usual_at
 from badugi_solver.evaluation._evs cimport Ranges, after_draw, before_draw, next_round
 from badugi_solver.payoffs cimport fold_result, showdown_sign
-from badugi_solver.real_deck.cards cimport N_CARDS, Hand, after_drawing, card_bits
+from badugi_solver.real_deck.cards cimport N_CARDS, Hand, card_bits
 from badugi_solver.real_deck.removal cimport chances_in_deck, mean_after_draw, removal_weights
 from badugi_solver.real_deck.rounds cimport (
-    INFORMED_DRAWS, MAX_NODES, N, draw_rows, draws_after, opponent_line, pair_ev, taking,
+    INFORMED_DRAWS, MAX_NODES, N, draw_rows, draws_after, holding_after, opponent_line, pair_ev, taking,
 )
 from badugi_solver.simd.vectors cimport add, fill, weigh
-from badugi_solver.strategy.policy cimport Rows
+from badugi_solver.strategy.policy cimport Holding, Rows
 
 # Counts within this share of the stake of the best are valued again with the seen cards.
 cdef float CLOSE = 0.15
@@ -146,7 +146,8 @@ cdef float informed_gain(
 ) noexcept nogil:
     """An estimate of what the seen cards add in the last round, from a few of the hero's draws."""
     cdef int seat = match.walk.seat, own_count = counts[seat], count = counts[1 - seat]
-    cdef int i, k, own, opponent, n_draws = INFORMED_DRAWS if own_count else 1
+    cdef Holding own, opponent
+    cdef int i, k, n_draws = INFORMED_DRAWS if own_count else 1
     cdef int n_others = n_left - own_count - count + 1 if count else 1
     cdef float* weights = match.scratch
     cdef float* signed_weights = weights + N
@@ -159,18 +160,18 @@ cdef float informed_gain(
         return 0
     for k in range(n_draws):
         cards = deck + k * own_count
-        own = after_drawing(deal.hands[seat], own_count, cards).value
-        removal_weights(deal.seen | card_bits(cards, own_count), round.start.opponent_seen, weights)
+        own = holding_after(match, deal, seat, own_count, cards)
+        removal_weights(deal.seen[seat] | card_bits(cards, own_count), round.start.opponent_seen, weights)
         for i in range(N):
-            signed_weights[i] = weights[i] * showdown_sign(own, i)
+            signed_weights[i] = weights[i] * showdown_sign(own.value, i)
         for i in range(MAX_NODES):
-            plan[i] = model_plan[i] = round.rows[i].pure[own] if round.rows[i].pure != NULL else 0
+            plan[i] = model_plan[i] = round.rows[i].pure[own.value] if round.rows[i].pure != NULL else 0
         informed_bets(match, round, round.entry, round.start.opponent, weights, signed_weights, plan)
         differs = False
         for i in range(MAX_NODES):
             differs |= plan[i] != model_plan[i]
         for i in range(n_others if differs else 0):
-            opponent = after_drawing(deal.hands[1 - seat], count, cards + own_count + i).value
+            opponent = holding_after(match, deal, 1 - seat, count, cards + own_count + i)
             gain += pair_ev(match, round, round.entry, own, opponent, plan)
             gain -= pair_ev(match, round, round.entry, own, opponent, NULL)
     return gain / (n_draws * n_others)
@@ -201,7 +202,7 @@ cdef int informed_count(const Match* match, const Round* round, const SampledDea
             for count in range(line.menu[1 - seat]):
                 if round.drawn_mass[read][count] > 0 if seat == OOP else count == seen:
                     if not weighed >> count & 1:
-                        removal_weights(deal.seen, round.start.opponent_seen + count, weights + count * N)
+                        removal_weights(deal.seen[seat], round.start.opponent_seen + count, weights + count * N)
                         weighed |= 1 << count
                     mass += add_next_round(
                         match, round, deal.line, read, count, weights + count * N, later, held, scratch
@@ -209,7 +210,7 @@ cdef int informed_count(const Match* match, const Round* round, const SampledDea
         if mass == 0:
             continue
         if own_count <= 2:
-            chances_in_deck(deal.seen, held, mass, in_deck)
+            chances_in_deck(deal.seen[seat], held, mass, in_deck)
             value = mean_after_draw(hand, own_count, in_deck, later) / mass
         else:
             before_draw(draws_after(match, round) + own_count, later, scratch, N, scratch + N)

@@ -6,7 +6,7 @@ from badugi_solver.real_deck._responding cimport add_best, best_draws
 from badugi_solver.real_deck.cards cimport N_VALUES
 from badugi_solver.real_deck.rounds cimport N, N_CLASSES, is_empty, taking
 from badugi_solver.simd.vectors cimport add, fill, total, weigh
-from badugi_solver.strategy.policy cimport Rows, TableView, chance_of, rows_at
+from badugi_solver.strategy.policy cimport Rows, TableView, mean_chance_of, rows_at
 
 
 cdef void survey(const Match* match, Round* round, int index, Ranges ranges, float* out, float* scratch) noexcept nogil:
@@ -47,7 +47,7 @@ cdef void survey(const Match* match, Round* round, int index, Ranges ranges, flo
     elif is_hero:
         for a in range(n):
             for i in range(N):
-                out[i] += chance_of(rows, a, i) * scratch[a * N + i]
+                out[i] += mean_chance_of(rows, a, i) * scratch[a * N + i]
 
 
 cdef void survey_line(

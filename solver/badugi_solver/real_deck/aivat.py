@@ -16,20 +16,26 @@ The expectation is exact over the deal, both players' bets and their draw counts
 every turn of the shuffled rest of the deck, each of which is a fair sample. We depart from the paper in that, and in
 making no imaginary observations: on a real deck they would need every sequence of cards that a player could have had.
 
+The values f are those of the independent-deck model, where a strategy with levels is taken at its mean over them. Every
+action is played, and weighed, for the real cards.
+
 This module plays the trunk, and _aivat.pyx each subgame.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
+from badugi_abstractions.card_model import Holdings
 from badugi_abstractions.independent_deck import INDEPENDENT_DECK
+from badugi_game.cards import HAND_SIZE
 from badugi_game.public_state import DRAWS, N_COUNTS, PublicState
 from badugi_game.rules import IP, LAST_ROUND, N_ROUNDS, OOP
-from badugi_game.values import N_VALUES, Vector
+from badugi_game.values import N_HANDS, N_VALUES, Vector, all_hands, hand_numbers
 from badugi_solver.evaluation.walk import KernelCall, View
 from badugi_solver.progress import bar
 from badugi_solver.real_deck.dealing import dealing_for
@@ -48,19 +54,27 @@ _VALUE = 2
 
 @dataclass(frozen=True)
 class Seating:
-    """The hero in one seat. Without a `policy`, the hero is the model's best response below the trunk."""
+    """The hero in one seat. Without a `policy`, the hero is the independent-deck model's best response."""
 
     seat: int
-    trunk_probabilities: Callable[[PublicState], Vector]
+    response: Callable[[PublicState], Vector] | None  # its probabilities in the trunk
     policy: Policy | None
     opponent: Policy
 
     @classmethod
     def of(cls, seat: int, policy: Policy, opponent: Policy) -> "Seating":
-        return cls(seat, policy.probabilities, policy, opponent)
+        return cls(seat, None, policy, opponent)
 
-    def probabilities(self, state: PublicState) -> Vector:
-        return self.trunk_probabilities(state) if state.player == self.seat else self.opponent.probabilities(state)
+    def probabilities(self, state: PublicState, holdings: Holdings | None = None) -> Vector:
+        """(legal actions, n) for `holdings`, or without them (legal actions, 1092) by value."""
+        if self.response and state.player == self.seat:
+            return self.response(state)[:, holdings.values] if holdings else self.response(state)
+        policy = self.policy if self.policy and state.player == self.seat else self.opponent
+        return (
+            policy.probabilities_of(state, holdings)
+            if holdings
+            else policy.in_model(INDEPENDENT_DECK).probabilities(state)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +96,7 @@ class _Ending:
 
     state: PublicState
     chances: Vector  # (2, 1092): that each seat's hands play this way
+    real_chances: Vector  # (2, 270725): the same for each real hand
     deals: NDArray[np.int32]
 
 
@@ -106,7 +121,7 @@ def play(
     uses the cards it has seen, then their difference. Without `informed` the first two are the same."""
     check_sample(hands, seed)
     n_deals, sums = -(-hands // len(seatings)), np.zeros((3, 2))
-    n_hands, dealing = n_deals * len(seatings), dealing_for(seatings[0].opponent.ranges)
+    n_hands, dealing = n_deals * len(seatings), dealing_for(seatings[0].opponent.root.value_ranges)
     with bar(label, n_hands, progress, unit="hand", unit_scale=True) as shown:
         for first in range(0, n_deals, _BATCH_DEALS):
             batch_seed = int(np.random.SeedSequence([seed, first]).generate_state(1, np.uint64)[0])
@@ -125,9 +140,11 @@ class _Trunk:
 
     def __init__(self, seating: Seating, dealt: NDArray[np.int16], seed: int, informed: bool, results: Vector) -> None:
         self.seating, self.dealt, self.seed, self.informed, self.results = seating, dealt, seed, informed, results
-        self.start, self.ranges = seating.opponent.start, seating.opponent.ranges
+        self.start, self.ranges = seating.opponent.start, seating.opponent.root.value_ranges
         self.margins = margins_for(self.start.rules)
         self.values = np.ascontiguousarray(dealt[:, :, _VALUE].T)  # (seat, deals)
+        self.hands = np.array([hand_numbers(dealt.view(np.uint8)[:, seat, :HAND_SIZE]) for seat in (OOP, IP)])
+        self.real = lru_cache(8)(lambda state: seating.probabilities(state, _every_hand()).astype(np.float32))
 
     def play(self, threads: int | None, on_played: Callable[[int], object]) -> None:
         seat, endings = self.seating.seat, list(self._endings())
@@ -147,44 +164,56 @@ class _Trunk:
         for ending in endings:
             control = self._control(ending, model_evs.get(ending))
             self.results[:, 0] += np.einsum("i,ij,j", ending.chances[seat], pairs * control, ending.chances[1 - seat])
+            self._allow_for_real_cards(ending, control)
             if ending.state.is_over:
                 on_played(len(ending.deals))
             else:
                 held = self.values[:, ending.deals]
                 self.results[ending.deals, 0] -= control[held[seat], held[1 - seat]]
 
+    def _allow_for_real_cards(self, ending: _Ending, control: Vector) -> None:
+        """The exact mean above took each hand to play as its value does on average. Add the deals' own difference."""
+        if self.seating.opponent.model.n_levels > 1 or (self.seating.policy and self.seating.policy.model.n_levels > 1):
+            seat, values = self.seating.seat, self.values
+            real = ending.real_chances[OOP, self.hands[OOP]] * ending.real_chances[IP, self.hands[IP]]
+            mean = ending.chances[OOP, values[OOP]] * ending.chances[IP, values[IP]]
+            self.results[:, 0] += (real - mean) * control[values[seat], values[1 - seat]]
+
     def _endings(self) -> Iterator[_Ending]:
         """Play the trunk's betting for every deal."""
 
-        def descend(state: PublicState, chances: Vector, deals: NDArray[np.int32]) -> Iterator[_Ending]:
-            if state.is_over or state.is_draw:
-                yield _Ending(state, chances, deals)
+        def descend(at: _Ending) -> Iterator[_Ending]:
+            if at.state.is_over or at.state.is_draw:
+                yield at
                 return
-            probabilities = self.seating.probabilities(state)
-            choices = self._pick(probabilities, state, deals)
-            for index, action in enumerate(state.legal_actions):
-                after = chances.copy()
-                after[state.player] *= probabilities[index]
-                if (after * self.ranges).any(axis=1).all():
-                    yield from descend(state.play(action), after, deals[choices == index])
+            choices, seat = self._pick(at.state, at.deals), at.state.player
+            for index, action in enumerate(at.state.legal_actions):
+                chances, real_chances = at.chances.copy(), at.real_chances.copy()
+                chances[seat] *= self.seating.probabilities(at.state)[index]
+                real_chances[seat] *= self.real(at.state)[index]
+                if (chances * self.ranges).any(axis=1).all():
+                    yield from descend(
+                        _Ending(at.state.play(action), chances, real_chances, at.deals[choices == index])
+                    )
 
-        return descend(self.start, np.ones((2, N_VALUES)), np.arange(len(self.dealt), dtype=np.int32))
+        deals = np.arange(len(self.dealt), dtype=np.int32)
+        return descend(_Ending(self.start, np.ones((2, N_VALUES)), np.ones((2, N_HANDS)), deals))
 
-    def _pick(self, probabilities: Vector, state: PublicState, deals: NDArray[np.int32]) -> NDArray[np.uint8]:
+    def _pick(self, state: PublicState, deals: NDArray[np.int32]) -> NDArray[np.uint8]:
         """Sample an action for each deal. Both seatings use the same random number at a deal's n-th decision."""
         tickets = np.random.default_rng([self.seed, len(state.actions)]).random(len(self.dealt))[deals]
-        held, choices = self.values[state.player, deals], np.zeros(len(deals), np.uint8)
-        limits = np.cumsum(probabilities, axis=0)
+        held, choices = self.hands[state.player, deals], np.zeros(len(deals), np.uint8)
+        limits = np.cumsum(self.real(state), axis=0)
         for limit in limits[:-1] / limits[-1]:
             choices += tickets >= limit[held]
         return choices
 
     def _choose_counts(self, line: _Ending) -> NDArray[np.uint8]:
-        first = self._pick(self.seating.probabilities(line.state), line.state, line.deals)
+        first = self._pick(line.state, line.deals)
         pairs = first * np.uint8(N_COUNTS)
         for count in np.unique(first):
             state = line.state.play(DRAWS[count])
-            pairs[first == count] += self._pick(self.seating.probabilities(state), state, line.deals[first == count])
+            pairs[first == count] += self._pick(state, line.deals[first == count])
         return pairs
 
     def _play_draw(
@@ -199,8 +228,8 @@ class _Trunk:
                 return None
         reach = self.ranges * line.chances * chances
         ranges = np.array(list(map(INDEPENDENT_DECK.advance, (line.state, answering), counts, reach)))
-        held = self.values[:, line.deals]
-        deal_chances = chances[OOP, held[OOP]] * chances[IP, held[IP]]
+        held = self.hands[:, line.deals]
+        deal_chances = self.real(line.state)[counts[OOP], held[OOP]] * self.real(answering)[counts[IP], held[IP]]
         able = np.flatnonzero(deal_chances)
         after = answering.play(DRAWS[counts[IP]])
         results, evs = self._run(after, counts, ranges, line.deals[able], deal_chances[able], chosen[able])
@@ -228,9 +257,11 @@ class _Trunk:
     ) -> tuple[Vector, Vector]:
         seat, policy = self.seating.seat, self.seating.policy
         blocks = (policy.block_at(state) if policy else None, self.seating.opponent.block_at(state))
-        call = KernelCall.of(View(seat, N_ROUNDS if policy else 0, True), state, blocks, ranges[seat], ranges[1 - seat])
+        call = KernelCall.of(
+            View(seat, N_ROUNDS if policy else 0, True), state, blocks, ranges[[seat, 1 - seat]], INDEPENDENT_DECK
+        )
         task = Task(call, self.informed, self.seed, counts, deals, chances.astype(np.float32), chosen)
-        results, evs = load_kernel(_KERNEL).play_subgame(task, self.margins, self.dealt, scratch(len(call.own)))
+        results, evs = load_kernel(_KERNEL).play_subgame(task, self.margins, self.dealt, scratch(call.widest))
         return results, evs.astype(np.float64)
 
     def _control(self, ending: _Ending, model_evs: Vector | None) -> Vector:
@@ -243,3 +274,8 @@ class _Trunk:
         opponent = self.ranges[1 - seat] * ending.chances[1 - seat]
         swings = (state.stake_bb(seat) + self.margins.later_bets[state.round]) * self.margins.by_value(state.round)
         return swings + ((model_evs - np.einsum("ij,j", swings, opponent)) / opponent.sum())[:, None]
+
+
+@cache
+def _every_hand() -> Holdings:
+    return Holdings(all_hands(), all_hands()[:, :0])

@@ -3,6 +3,9 @@ from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
 
 from badugi_abstractions.tree cimport address
 
+cdef extern from "lanes.h" nogil:
+    int lowest_card "lowest_bit" (uint64_t bits)  # of a set that is not empty
+
 cdef enum:
     N_CARDS = 52
     N_VALUES = 1092

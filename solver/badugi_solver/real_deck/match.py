@@ -99,7 +99,7 @@ def play_batch(
     """Play a run of deals. Only a match's first deals are recorded."""
     batch = Batch(
         (policy_a.trunk, policy_b.trunk),
-        dealing_for(policy_a.ranges),
+        dealing_for(policy_a.root.value_ranges),
         policy_a.start.settled / 2 / policy_a.start.rules.big_blind,
         seed,
         first_deal,

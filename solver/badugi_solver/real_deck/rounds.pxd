@@ -4,9 +4,11 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from badugi_abstractions.tree cimport FIRST_LINE, FOLD, IP, LAST_ROUND, N_COUNTS, Block, Line, Node, draw_at
 from badugi_solver.evaluation._evs cimport Draw, Ranges, Walk, draws_at
 from badugi_solver.payoffs cimport fold_result, showdown_sign
-from badugi_solver.real_deck.cards cimport PADDED_VALUES, Hand
+from badugi_solver.real_deck.cards cimport PADDED_VALUES, Hand, after_drawing, card_bits
 from badugi_solver.simd.vectors cimport total
-from badugi_solver.strategy.policy cimport Rows, TableView, chance_of, rows_at
+from badugi_solver.strategy.policy cimport (
+    Holding, Rows, TableView, chance_of, holding_of, mean_chance_of, pure_rows, rows_at,
+)
 
 cdef enum:
     N = PADDED_VALUES
@@ -22,8 +24,8 @@ cdef enum:
 
 cdef struct SampledDeal:
     Hand hands[2]
-    uint64_t dealt  # a bit for each card out of the deck
-    uint64_t seen  # by the hero
+    uint64_t seen[2]  # a bit for each card that a seat has been given
+    Holding holdings[2]
     int32_t number
     int32_t slot  # in the results
     float chance  # of the pair of counts at hand
@@ -82,17 +84,27 @@ cdef inline Rows draw_rows(const Match* match, const Round* round, int index, in
     """A draw decision on a line. Out of position, `oop_count` is ignored."""
     cdef bint is_hero = seat == match.walk.seat
     if is_hero and match.responds:
-        return Rows(NULL, &round.best_counts[index][oop_count if seat == IP else 0][0], NULL, 0, N_COUNTS)
+        return pure_rows(&round.best_counts[index][oop_count if seat == IP else 0][0], N_COUNTS)
     cdef const TableView* table = &match.walk.own if is_hero else &match.walk.opponent
     cdef const Block* block = round.start.own_block if is_hero else round.start.opponent_block
     return rows_at(table, draw_at(&table.tree, block, table.tree.lines + block.first_line + index, seat, oop_count))
+
+
+cdef inline Holding holding_after(
+    const Match* match, const SampledDeal* deal, int seat, int count, const uint8_t* new_cards
+) noexcept nogil:
+    """What a seat would hold after drawing, as its policy sees it."""
+    cdef bint follows_own = seat == match.walk.seat and not match.responds
+    cdef Hand hand = after_drawing(deal.hands[seat], count, new_cards)
+    cdef uint64_t seen = deal.seen[seat] | card_bits(new_cards, count)
+    return holding_of(&match.walk.own if follows_own else &match.walk.opponent, hand, seen)
 
 
 cdef inline float taking(float* out, const float* reach, const Rows* rows, int action) noexcept nogil:
     """Write the part of `reach` that takes `action`, and return its mass."""
     cdef int i
     for i in range(N):
-        out[i] = reach[i] * chance_of(rows, action, i)
+        out[i] = reach[i] * mean_chance_of(rows, action, i)
     return total(out, N)
 
 
@@ -104,7 +116,7 @@ cdef inline float control_at(const Match* match, const Round* round, int line, i
 
 
 cdef inline float pair_ev(
-    const Match* match, const Round* round, int index, int own, int opponent, const uint8_t* plan
+    const Match* match, const Round* round, int index, Holding own, Holding opponent, const uint8_t* plan
 ) noexcept nogil:
     """The mean over the round's betting of the result or the control variate. A `plan` overrides the hero's actions."""
     cdef const Node* node = round.nodes + index
@@ -123,7 +135,7 @@ cdef inline float pair_ev(
         elif child == FOLD:
             mean += chance * fold_result(node, round.start.stake, match.walk.seat)
         elif round.index == LAST_ROUND:
-            mean += chance * round.lines[FIRST_LINE - child].stake * showdown_sign(own, opponent)
+            mean += chance * round.lines[FIRST_LINE - child].stake * showdown_sign(own.value, opponent.value)
         else:
-            mean += chance * control_at(match, round, FIRST_LINE - child, own, opponent)
+            mean += chance * control_at(match, round, FIRST_LINE - child, own.value, opponent.value)
     return mean

@@ -8,11 +8,11 @@ from typing import Protocol
 
 import numpy as np
 
+from badugi_abstractions.card_model import Holdings
 from badugi_game.deal import Deal
 from badugi_game.public_state import PublicState
 from badugi_game.root import Root
 from badugi_game.rules import N_DRAWS, N_ROUNDS, OOP
-from badugi_game.values import value_of
 from badugi_solver.real_deck import _cards, _match
 from badugi_solver.real_deck.dealing import dealing_for
 from badugi_solver.real_deck.match import MatchResult, Tally
@@ -32,7 +32,8 @@ class PolicyPlayer:
         self._policy = policy.keeping_subgames()
 
     def move(self, deal: Deal, hand_number: int, ticket: int) -> None:
-        chances = self._policy.probabilities(deal.state)[:, value_of(deal.hands[deal.player])]
+        holding = Holdings.of_one(deal.hands[deal.player], deal.discarded[deal.player])
+        chances = self._policy.probabilities_of(deal.state, holding)[:, 0]
         deal.play(deal.legal_actions[int((np.rint(chances.cumsum() * CERTAIN) <= ticket).sum())])
 
 

@@ -10,9 +10,11 @@
 #include <intrin.h>
 #define LANES_INLINE static __forceinline
 #define prefetch(address) ((void)(address))
+static inline int lowest_bit(uint64_t bits) { unsigned long at; _BitScanForward64(&at, bits); return (int)at; }
 #else
 #define LANES_INLINE static inline __attribute__((always_inline))
 #define prefetch(address) __builtin_prefetch(address)
+#define lowest_bit(bits) __builtin_ctzll(bits)
 #endif
 
 /* Tiny reaches turn denormal and slow the processor down. The mode is per thread, so kernels set and restore it. */
@@ -62,6 +64,10 @@ LANES_INLINE lanes look_up_near(const float *table, const int32_t *at) {
     __m256i steps = _mm256_sub_epi32(_mm256_loadu_si256((const __m256i *)at), _mm256_set1_epi32(at[0]));
     return _mm256_permutevar8x32_ps(_mm256_loadu_ps(table + at[0]), steps);
 }
+LANES_INLINE lanes look_up(const float *table, const int32_t *at) {
+    return _mm256_setr_ps(table[at[0]], table[at[1]], table[at[2]], table[at[3]], table[at[4]], table[at[5]],
+                          table[at[6]], table[at[7]]);
+}
 LANES_INLINE float lane_sum(lanes x) {
     __m128 half = _mm_add_ps(_mm256_castps256_ps128(x), _mm256_extractf128_ps(x, 1));
     half = _mm_add_ps(half, _mm_movehl_ps(half, half));
@@ -95,6 +101,7 @@ LANES_INLINE lanes if_above(lanes a, lanes b, lanes yes, lanes no) {
 }
 LANES_INLINE lanes load_bytes(const uint8_t *from) { EACH_LANE((float)from[i]) }
 LANES_INLINE lanes look_up_near(const float *table, const int32_t *at) { EACH_LANE(table[at[i]]) }
+#define look_up look_up_near
 LANES_INLINE float lane_sum(lanes x) {
     return ((x.at[0] + x.at[4]) + (x.at[2] + x.at[6])) + ((x.at[1] + x.at[5]) + (x.at[3] + x.at[7]));
 }

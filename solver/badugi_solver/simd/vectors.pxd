@@ -19,7 +19,8 @@ cdef extern from "lanes.h" nogil:
     lanes over(lanes a, lanes b)
     lanes larger(lanes a, lanes b)
     lanes if_above(lanes a, lanes b, lanes yes, lanes no)
-    # table[at[i]], for indexes at[0] to at[0] + 7. It may read all eight of those entries.
+    lanes look_up(const float* table, const int32_t* at)
+    # The same for indexes at[0] to at[0] + 7. It may read all eight of those entries.
     lanes look_up_near(const float* table, const int32_t* at)
     float lane_sum(lanes x)
     lanes running_sum(lanes x)
@@ -74,6 +75,51 @@ cdef inline float weigh(float* out, const float* x, const float* weights, int n)
         if out != NULL:
             store(out + i, product)
     return lane_sum(partial)
+
+
+cdef inline void mix_levels(
+    float* out, const float* moves, const float* x, int n_out, int n_in, int stride, bint backwards
+) noexcept nogil:
+    """out[l] = sum over k of moves[l, k] * x[k], each a run of `stride`. `backwards` uses moves[k, l] instead."""
+    cdef int i, to, k, step = n_out * stride if backwards else stride
+    cdef const float* row
+    cdef lanes mixed
+    for to in range(n_out):
+        row = moves + to * (stride if backwards else n_in * stride)
+        for i from 0 <= i < stride by LANES:
+            mixed = times(load(row + i), load(x + i))
+            for k in range(1, n_in):
+                mixed = plus(mixed, times(load(row + k * step + i), load(x + k * stride + i)))
+            store(out + to * stride + i, mixed)
+
+
+cdef inline void multiply_levels(
+    float* out, int out_stride, const Matrix* matrix, const float* x, int stride, int n_levels
+) noexcept nogil:
+    """out[l] = matrix @ x[l]. Three levels at a time share each load of the weights."""
+    cdef int level, band, k, j
+    cdef const int32_t* column
+    cdef const int32_t* end
+    cdef const float* weights
+    cdef lanes partial[2][3]
+    for level in range(n_levels if n_levels % 3 else 0):
+        multiply(out + level * out_stride, matrix, x + level * stride, False)
+    for level in range(0, 0 if n_levels % 3 else n_levels, 3):
+        column, weights = matrix.columns, matrix.weights
+        for band in range(matrix.n_rows // LANES):
+            for j in range(3):
+                partial[0][j] = partial[1][j] = splat(0)
+            end = matrix.columns + matrix.ends[band]
+            while column != end:
+                for k in range(2):
+                    for j in range(3):
+                        partial[k][j] = plus(
+                            partial[k][j], times(load(weights + LANES * k), splat(x[(level + j) * stride + column[k]]))
+                        )
+                column += 2
+                weights += 2 * LANES
+            for j in range(3):
+                store(out + (level + j) * out_stride + LANES * band, plus(partial[0][j], partial[1][j]))
 
 
 cdef inline void multiply(float* out, const Matrix* matrix, const float* x, bint adding) noexcept nogil:

@@ -1,7 +1,8 @@
 """A table of probabilities as two streams that compress well.
 
 For each decision in table order, `flags` has a bit for every action in use, or none if the decision is never reached.
-`rows` holds the row of each action in use but the last, as differences between neighbouring buckets, modulo 256.
+`rows` holds the row of each action in use but the last, level by level, as differences between neighbouring
+buckets, modulo 256.
 """
 import numpy as np
 
@@ -21,32 +22,35 @@ cdef struct Streams:
 cdef bint pack_decision(Decision decision, void* context) noexcept nogil:
     cdef Streams* streams = <Streams*> context
     cdef uint8_t* cells = streams.table + decision.offset
-    cdef int n_actions = decision.n_actions, width = decision.block.width, n_stored = decision.block.stored_width
-    cdef int a, bucket
+    cdef int n_actions = decision.n_actions, width = decision.block.width, stride = decision.block.stride
+    cdef int n_levels = decision.block.n_levels, n_stored = decision.block.stored_stride
+    cdef int a, level, bucket
     cdef uint8_t in_use = 0, seen
     cdef const uint8_t* row
     for a in range(n_actions):
         seen = 0
-        for bucket in range(n_stored):
+        for bucket in range(width):
             seen |= cells[a * width + bucket]
         in_use |= (seen != 0) << a
     streams.flags[0] = in_use
     streams.flags += 1
     for a in range(n_actions):
         if in_use >> a & 1 and in_use >> (a + 1):
-            row = cells + a * width
-            streams.rows[0] = row[0]
-            for bucket in range(1, n_stored):
-                streams.rows[bucket] = row[bucket] - row[bucket - 1]
-            streams.rows += n_stored
+            for level in range(n_levels):
+                row = cells + a * width + level * stride
+                streams.rows[0] = row[0]
+                for bucket in range(1, n_stored):
+                    streams.rows[bucket] = row[bucket] - row[bucket - 1]
+                streams.rows += n_stored
     return True
 
 
 cdef bint unpack_decision(Decision decision, void* context) noexcept nogil:
     cdef Streams* streams = <Streams*> context
     cdef uint8_t* cells = streams.table + decision.offset
-    cdef int n_actions = decision.n_actions, width = decision.block.width, n_stored = decision.block.stored_width
-    cdef int a, bucket, last = n_actions - 1
+    cdef int n_actions = decision.n_actions, width = decision.block.width, stride = decision.block.stride
+    cdef int n_levels = decision.block.n_levels, n_stored = decision.block.stored_stride
+    cdef int a, level, bucket, last = n_actions - 1
     cdef uint8_t in_use, probability
     cdef uint8_t* rest
     cdef const uint8_t* steps
@@ -62,16 +66,17 @@ cdef bint unpack_decision(Decision decision, void* context) noexcept nogil:
     memset(rest, CERTAIN, width)
     for a in range(last):
         if in_use >> a & 1:
-            if streams.rows_end - streams.rows < n_stored:
+            if streams.rows_end - streams.rows < n_levels * n_stored:
                 return False
-            steps, probability = streams.rows, 0
-            for bucket in range(n_stored):
-                probability += steps[bucket]
-                if probability > rest[bucket]:
-                    return False
-                cells[a * width + bucket] = probability
-                rest[bucket] -= probability
-            streams.rows += n_stored
+            for level in range(n_levels):
+                steps, probability = streams.rows, 0
+                for bucket in range(level * stride, level * stride + n_stored):
+                    probability += steps[bucket - level * stride]
+                    if probability > rest[bucket]:
+                        return False
+                    cells[a * width + bucket] = probability
+                    rest[bucket] -= probability
+                streams.rows += n_stored
     return True
 
 

@@ -8,23 +8,26 @@ from numpy.typing import NDArray
 
 from badugi_abstractions.betting import betting_rounds
 from badugi_abstractions.buckets import MAX_DETAILS, Buckets
+from badugi_abstractions.card_aware import CardAware
 from badugi_abstractions.independent_deck import INDEPENDENT_DECK
+from badugi_abstractions.levels import Levels
 from badugi_abstractions.tree import Layout, Shape, Tree, lines_per_block
 from badugi_abstractions.usual_play import N_KINDS
+from badugi_game.cards import HAND_SIZE
 from badugi_game.errors import BadugiError
 from badugi_game.public_state import N_COUNTS, PublicState
 from badugi_game.root import Root
 from badugi_game.rules import LAST_ROUND, N_ROUNDS, STAGES, Rules
-from badugi_game.values import N_VALUES, Vector
+from badugi_game.values import N_VALUES
 from badugi_solver.strategy._packing import code_table
 from badugi_solver.strategy.container import Chunk, Container, damaged
 from badugi_solver.strategy.policy import PolicyTable
 
 #: Kept EVs are whole multiples of a vector's largest, divided by one of these.
 TRUNK_EV_STEPS, SUBGAME_EV_STEPS = 16383, 2047
-_MODELS = {INDEPENDENT_DECK.number: INDEPENDENT_DECK}
+_MAX_LEVELS_BYTES = 1 << 20
 _SURELY_FITS_CELLS = 1 << 28
-_EV_BYTES = 4 + 2 * N_VALUES
+_EV_BYTES = 4 + 2 * N_VALUES  # for each level
 
 
 def describe_game(layout: Layout) -> dict[str, Any]:
@@ -33,9 +36,12 @@ def describe_game(layout: Layout) -> dict[str, Any]:
     return {"model": model.number, "rules": asdict(start.rules), "stage": STAGES[start.stage], "pot": start.settled}
 
 
-def game_chunks(layout: Layout, ranges: Vector) -> dict[str, Chunk]:
+def game_chunks(layout: Layout, root: Root) -> dict[str, Chunk]:
+    buckets, levels = layout.buckets, layout.buckets.model.levels
+    aware = {"levels": Chunk.of(levels.to_bytes()), "detail_levels": Chunk.of(bytes(buckets.levels))} if levels else {}
     return {
-        "ranges": Chunk.of(ranges.astype("<f8").tobytes()),
+        **aware,
+        "ranges": Chunk.of(root.value_ranges.astype("<f8").tobytes()),
         "buckets": Chunk.of(layout.buckets.maps.astype("<u2").tobytes()),
         "menus": Chunk.of(layout.trunk_menus.astype(np.uint8).tobytes()),
     }
@@ -44,7 +50,7 @@ def game_chunks(layout: Layout, ranges: Vector) -> dict[str, Chunk]:
 def read_game(container: Container) -> tuple[Layout, Root]:
     """The inverse of `describe_game` and `game_chunks`, with everything checked."""
     header, map_bytes = container.header, 2 * N_ROUNDS * N_KINDS * N_VALUES
-    if isinstance(header.get("model"), int) and header["model"] > max(_MODELS):
+    if isinstance(header.get("model"), int) and header["model"] > CardAware.number:
         raise BadugiError(f"{container.name} uses a newer draw model than this version of badugi-solver: upgrade")
     ranges_data, maps_data = container.read("ranges", 16 * N_VALUES), container.read("buckets", MAX_DETAILS * map_bytes)
     menus_data = container.read("menus", 256)
@@ -55,11 +61,20 @@ def read_game(container: Container) -> tuple[Layout, Root]:
             raise ValueError("its starting ranges are not probabilities")
         maps = np.frombuffer(maps_data, "<u2").reshape(N_ROUNDS, -1, N_KINDS, N_VALUES).astype(np.int32)
         menus = np.frombuffer(menus_data, np.uint8).reshape(-1, 2)
-        layout = Layout(start, Buckets(maps, _MODELS[header["model"]]), menus)
+        layout = Layout(start, _read_buckets(container, start, maps), menus)
         _ = layout.trunk
     except (ValueError, TypeError, KeyError) as error:
         raise damaged(container.name, f"its game makes no sense ({error})") from error
-    return layout, Root(start, ranges)
+    return layout, Root(start, np.array([layout.buckets.model.spread(row, HAND_SIZE) for row in ranges]))
+
+
+def _read_buckets(container: Container, start: PublicState, maps: NDArray[np.int32]) -> Buckets:
+    if container.header["model"] == INDEPENDENT_DECK.number:
+        return Buckets(maps)
+    if container.header["model"] != CardAware.number:
+        raise ValueError("it names no card model")
+    model = CardAware(Levels.from_bytes(container.read("levels", _MAX_LEVELS_BYTES)), start.round)
+    return Buckets(maps, model, tuple(container.read("detail_levels", MAX_DETAILS)))
 
 
 def read_shape(container: Container, layout: Layout, index: int) -> Shape:
@@ -106,10 +121,13 @@ def read_table(container: Container, tree: Tree, prefix: str) -> PolicyTable:
         raise damaged(container.name, f"the probabilities of part {prefix} do not fit its tree")
     evs = None
     if f"{prefix}/values" in container.entries:
-        n_vectors = 2 * (tree.n_exits if tree.is_trunk else int(tree.blocks["n_lines"][0]))
+        n_vectors = (
+            2 * tree.buckets.model.n_levels * (tree.n_exits if tree.is_trunk else int(tree.blocks["n_lines"][0]))
+        )
         data = container.read(f"{prefix}/values", n_vectors * _EV_BYTES)
-        if len(data) != n_vectors * _EV_BYTES or not np.isfinite(evs := _decode_evs(data)).all():
+        if len(data) != n_vectors * _EV_BYTES or not np.isfinite(vectors := _decode_evs(data)).all():
             raise damaged(container.name, f"the values of part {prefix} do not fit its tree")
+        evs = vectors.reshape(-1, 2, tree.buckets.model.n_states)
     return PolicyTable(tree, cells, evs)
 
 
@@ -134,4 +152,4 @@ def _decode_evs(data: bytes) -> NDArray[np.float32]:
     zigzag = low | high << 8
     with np.errstate(all="ignore"):
         evs = np.cumsum((zigzag >> 1) ^ -(zigzag & 1), axis=1).astype(np.float32) * units[:, None]
-    return evs.reshape(-1, 2, N_VALUES)
+    return evs

@@ -19,7 +19,7 @@ from badugi_solver.strategy.container import Container, Format, damaged, open_co
 from badugi_solver.strategy.policy import Policy, PolicyTable
 from badugi_solver.strategy.stored_locks import read_lock
 
-STRATEGY_FORMAT = Format("strategy file", b"\x89BADUGI\n", 1)
+STRATEGY_FORMAT = Format("strategy file", b"\x89BADUGI\n", 2)
 #: Unpacked subgames are kept up to this many bytes, the least recently used going first. Any two fit.
 _CACHE_BYTES = 400 << 20
 

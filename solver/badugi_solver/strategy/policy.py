@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from badugi_abstractions.betting import FIRST_LINE
-from badugi_abstractions.card_model import CardModel
+from badugi_abstractions.card_model import CardModel, Holdings
 from badugi_abstractions.tree import Layout, Tree
 from badugi_abstractions.usual_play import kind_of_draw
 from badugi_game.public_state import DRAWS, PublicState
@@ -70,7 +70,7 @@ class DecisionRows(NamedTuple):
     offset: int
     n_actions: int
     width: int
-    buckets: NDArray[np.int32]  # by value
+    columns: NDArray[np.int32]  # (levels, values): where each state of the table's model lies in a row
     usual: NDArray[np.uint8]  # by value
 
 
@@ -115,9 +115,11 @@ def decision_at(tree: Tree, location: Location) -> DecisionRows:
         if location.first_count is not None:
             offset += (int(line["menu"][OOP]) + location.first_count * n_actions) * width
             opponent_count = location.first_count
-    buckets = tree.buckets.flat[block["map"][seat], : tree.buckets.model.n_values]
-    usual = tree.usual[index, kind_of_draw(int(opponent_count)), : len(buckets)]
-    return DecisionRows(int(offset), n_actions, width, buckets, usual)
+    model = tree.buckets.model
+    runs = np.arange(model.n_levels, dtype=np.int32) * int(block["n_levels"]) // model.n_levels
+    columns = runs[:, None] * int(block["stride"]) + tree.buckets.flat[block["map"][seat], : model.n_values]
+    usual = tree.usual[index, kind_of_draw(int(opponent_count)), : model.n_values]
+    return DecisionRows(int(offset), n_actions, width, columns, usual)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +130,7 @@ class Policy:
     trunk: PolicyTable
     subgame: Callable[[int], PolicyTable]
     shares_blocks: bool = False  # whether many histories lead to one block
+    viewed_in: CardModel | None = None  # see `in_model`
 
     @cached_property
     def layout(self) -> Layout:
@@ -135,7 +138,14 @@ class Policy:
 
     @property
     def model(self) -> CardModel:
-        return self.trunk.tree.buckets.model
+        return self.viewed_in or self.trunk.tree.buckets.model
+
+    def in_model(self, model: CardModel) -> "Policy":
+        """The same play, over the states of a model that includes its own, or else at its mean over the levels."""
+        if model is self.model:
+            return self
+        ranges = [model.spread(*pair) for pair in zip(self.root.value_ranges, self.start.seen, strict=True)]
+        return replace(self, root=Root(self.start, np.array(ranges)), viewed_in=model)
 
     @property
     def start(self) -> PublicState:
@@ -166,11 +176,28 @@ class Policy:
     def probabilities(self, state: PublicState) -> Vector:
         """(legal actions, states), a row for each of `state.legal_actions`. Each column sums to 1."""
         decision, rows = self._rows(state)
-        chances = np.zeros((len(state.legal_actions), self.model.n_states))
+        own, model = self.trunk.tree.buckets.model, self.model
+        chances = self._read(state, rows, decision.columns, decision.usual)
+        if model.n_levels < own.n_levels:
+            return (chances * own.level_shares(state.seen[state.player])).sum(axis=1)
+        return chances.repeat(model.n_levels // own.n_levels, axis=1).reshape(len(chances), -1)
+
+    def probabilities_of(self, state: PublicState, holdings: Holdings) -> Vector:
+        """(legal actions, n): how real cards are played. Whatever plays a policy asks this."""
+        decision, rows = self._rows(state)
+        states = self.trunk.tree.buckets.model.states_of(holdings)
+        return self._read(state, rows, decision.columns.ravel()[states], decision.usual[holdings.values])
+
+    @staticmethod
+    def _read(
+        state: PublicState, rows: NDArray[np.uint8], columns: NDArray[np.int32], usual: NDArray[np.uint8]
+    ) -> Vector:
+        chances = np.zeros((len(state.legal_actions), *columns.shape))
         if rows[:, 0].any():
-            chances[: len(rows)] = rows[:, decision.buckets] / CERTAIN
+            chances[: len(rows)] = rows[:, columns] / CERTAIN
         else:
-            chances[np.minimum(decision.usual, len(rows) - 1), np.arange(self.model.n_states)] = 1
+            for action in range(len(rows)):
+                chances[action] = np.minimum(usual, len(rows) - 1) == action
         return chances
 
     def _rows(self, state: PublicState) -> tuple[DecisionRows, NDArray[np.uint8]]:

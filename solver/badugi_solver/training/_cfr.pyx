@@ -22,9 +22,9 @@ from badugi_abstractions.tree cimport (
 from badugi_solver.payoffs cimport Terms, add_fold, add_showdown, fold_result, stake_after
 from badugi_solver.simd.vectors cimport (
     LANES, add, add_scaled, fill, flush_denormals, if_above, lane_sum, lanes, larger, load, minus, over, plus,
-    prefetch, restore_float_mode, scale, splat, store, times, total,
+    prefetch, restore_float_mode, scale, splat, store, times, total, weigh,
 )
-from badugi_solver.training.transitions cimport Transition, carry
+from badugi_solver.training.transitions cimport Transition, add_evs, carry_range
 
 cimport cython
 
@@ -262,12 +262,14 @@ cdef inline void descend(
 cdef inline void set_terms(Pass* p, int index) noexcept nogil:
     cdef const Transition* own = p.transitions[2 * index + p.seat]
     cdef const Transition* opponent = p.transitions[2 * index + 1 - p.seat]
-    p.terms[p.tree.blocks[index].round] = Terms(own.terms, opponent.terms, own.n_terms, 1)
+    p.terms[p.tree.blocks[index].round] = Terms(own.terms, opponent.terms, own.n_terms, own.n_levels)
 
 
 cdef void enter(Pass* p, int index, float stake, const float* reach, float* out, float* scratch) noexcept nogil:
     """Deal the new cards and play block `index`. `reach` and `out` are in the buckets before the draw."""
     cdef const Block* block = p.tree.blocks + index
+    cdef const Transition* own = p.transitions[2 * index + p.seat]
+    cdef const Transition* opponent = p.transitions[2 * index + 1 - p.seat]
     cdef int i, width = block.width
     cdef float* drawn = scratch
     cdef float* evs = scratch + width
@@ -276,27 +278,47 @@ cdef void enter(Pass* p, int index, float stake, const float* reach, float* out,
     for i in range(0, min(32 * width, 512), 16):
         prefetch(p.regrets + block.offset + i)
         prefetch(p.averages + block.offset + i)
-    carry(drawn, p.transitions[2 * index + 1 - p.seat].forward, reach, False, scratch)
+    carry_range(drawn, opponent, reach, scratch)
     set_terms(p, index)
     fill(evs, 0, width)
     bet(p, block, p.tree.nodes + block.entry, stake, drawn, total(drawn, width), evs, scratch)
-    carry(out, p.transitions[2 * index + p.seat].backward, evs, True, scratch)
+    if own.n_terms == own.n_terms_before:
+        add_evs(out, own, evs, scratch)
+    else:
+        add_reweighted_evs(out, own, opponent, reach, evs, scratch)
+
+
+cdef void add_reweighted_evs(
+    float* out, const Transition* own, const Transition* opponent, const float* reach, const float* evs, float* scratch
+) noexcept nogil:
+    """From a block without the pair weight. Each state's EV is scaled by the share of `reach` that it meets, as the
+    EVs of its other actions are, or the weight alone would draw it towards quiet lines or away from them."""
+    cdef int width = own.n_levels_before * own.stride_before
+    cdef Terms terms = Terms(own.terms_before, opponent.terms_before, own.n_terms_before, own.n_levels_before)
+    cdef float mass = total(reach, width)
+    cdef float* shares = scratch + width
+    fill(scratch, 0, 2 * width)
+    add_evs(scratch, own, evs, shares + width)
+    add_fold(shares, &terms, reach, mass, 1 / mass if mass > NO_MASS else 0, width)
+    weigh(scratch, scratch, shares, width)
+    add(out, scratch, width)
 
 
 cdef bint seed_decision(Decision decision, void* context) noexcept nogil:
     cdef const Seeding* seeding = <Seeding*> context
-    cdef int a, bucket, n = decision.n_actions, width = decision.block.width, n_values = seeding.p.tree.n_values
+    cdef int a, bucket, column, n = decision.n_actions, width = decision.block.width, stride = decision.block.stride
+    cdef int n_values = seeding.p.tree.n_values
     cdef const uint8_t* usual = usual_at(&seeding.p.tree, decision)
     cdef const int32_t* members = seeding.members + 2 * decision.block.map[decision.seat] * n_values
     cdef float* regrets = seeding.p.regrets + decision.offset
     cdef uint8_t mask
-    for bucket in range(width):
-        regrets[min(usual[members[n_values + bucket]], n - 1) * width + bucket] = SEED_REGRET
+    for bucket in range(stride):
         mask = seeding.forbidden[decision.index * n_values + members[bucket]]
-        if mask:
-            for a in range(n):
+        for column from bucket <= column < width by stride:
+            regrets[min(usual[members[n_values + bucket]], n - 1) * width + column] = SEED_REGRET
+            for a in range(n if mask else 0):
                 if mask >> a & 1:
-                    regrets[a * width + bucket] = -INFINITY
+                    regrets[a * width + column] = -INFINITY
     return True
 
 

@@ -9,11 +9,11 @@ from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 from badugi_abstractions.tree cimport (
-    CERTAIN, FIRST_LINE, FOLD, IP, LAST_ROUND, N_COUNTS, OOP, Block, Line, Node, TreeView, address, child_of, draw_at,
-    view_tree,
+    CERTAIN, FIRST_LINE, FOLD, IP, LAST_ROUND, N_COUNTS, OOP, Block, Decision, Line, Node, TreeView, address, bet_at,
+    child_of, draw_at, view_tree,
 )
 from badugi_solver.simd.vectors cimport flush_denormals, restore_float_mode, scale, total
-from badugi_solver.training.transitions cimport Transition, carry
+from badugi_solver.training.transitions cimport Transition, carry_range
 
 cdef struct Job:
     TreeView tree
@@ -70,11 +70,33 @@ cdef inline void share_steps(const double* wanted, const double* exact, int n, i
         out[a] *= CERTAIN // steps
 
 
+cdef void fill_from_other_levels(uint8_t* table, int n, int width, int stride, const float* reach) noexcept nogil:
+    """A bucket without reach plays as it does at another level, since real cards may still get there.
+
+    Failing that it keeps its neighbour's play, which at the start of a level must not be that of the worst hands.
+    """
+    cdef int a, bucket, column, run, source
+    cdef bint started = False
+    for bucket in range(stride):
+        source = -1
+        for column from bucket <= column < width by stride:
+            if reach[column] > 0 and (source < 0 or reach[column] > reach[source]):
+                source = column
+        if source < 0:
+            continue
+        for run from 0 <= run < width by stride:
+            for column in range(run + (bucket if started else 0), run + bucket + 1):
+                for a in range(n if reach[column] <= 0 else 0):
+                    table[a * width + column] = table[a * width + source]
+        started = True
+
+
 cdef void round_decision(
-    const Job* job, int64_t offset, int n, int width, Reach own, float opponent_mass, Reach* out, float* rows
+    const Job* job, Decision decision, Reach own, float opponent_mass, Reach* out, float* rows
 ) noexcept nogil:
     """Write one decision, and split `own` by the rounded probabilities into `out` (n), using `rows` (n, width)."""
-    cdef int a, bucket, first = 0
+    cdef int a, bucket, first = 0, n = decision.n_actions, width = decision.block.width
+    cdef int64_t offset = decision.offset
     cdef int[N_COUNTS] chosen
     cdef double[N_COUNTS] exact, wanted, carried
     cdef double reach
@@ -111,6 +133,9 @@ cdef void round_decision(
     for a in range(n):
         for bucket in range(first):
             table[a * width + bucket] = table[a * width + first]
+    if decision.block.n_levels > 1:
+        fill_from_other_levels(table, n, width, decision.block.stride, own.weights)
+    for a in range(n):
         for bucket in range(width):
             rows[a * width + bucket] = own.weights[bucket] * (table[a * width + bucket] * <float> (1.0 / 255))
         out[a].mass = total(rows + a * width, width)
@@ -130,10 +155,7 @@ cdef void bet(const Job* job, const Block* block, int index, const Reach* reach,
         return
     node = job.tree.nodes + index
     seat = node.player
-    round_decision(
-        job, block.offset + node.row * block.width, node.n_actions, block.width, reach[seat], reach[1 - seat].mass,
-        by_action, scratch,
-    )
+    round_decision(job, bet_at(&job.tree, block, index), reach[seat], reach[1 - seat].mass, by_action, scratch)
     for a in range(node.n_actions):
         after[seat], after[1 - seat] = by_action[a], reach[1 - seat]
         bet(job, block, node.child[a], after, scratch + node.n_actions * block.width)
@@ -143,11 +165,10 @@ cdef void draw(const Job* job, const Block* block, const Line* line, const Reach
     cdef Reach[N_COUNTS] firsts, seconds
     cdef Reach[2] after
     cdef int first, second, seat, child, rows = N_COUNTS * block.width
-    round_decision(job, line.offset, line.menu[OOP], block.width, reach[OOP], reach[IP].mass, firsts, scratch)
+    round_decision(job, draw_at(&job.tree, block, line, OOP, 0), reach[OOP], reach[IP].mass, firsts, scratch)
     for first in range(line.menu[OOP]):
         round_decision(
-            job, draw_at(&job.tree, block, line, IP, first).offset, line.menu[IP], block.width, reach[IP],
-            firsts[first].mass, seconds, scratch + rows,
+            job, draw_at(&job.tree, block, line, IP, first), reach[IP], firsts[first].mass, seconds, scratch + rows,
         )
         for second in range(line.menu[IP]):
             after[OOP], after[IP] = firsts[first], seconds[second]
@@ -167,7 +188,7 @@ cdef void enter(const Job* job, int index, const Reach* reach, float* scratch) n
     for seat in range(2):
         drawn[seat].weights, drawn[seat].mass = NULL, 0
         if reach[seat].weights != NULL:
-            carry(scratch, job.transitions[2 * index + seat].forward, reach[seat].weights, False, scratch + block.width)
+            carry_range(scratch, job.transitions[2 * index + seat], reach[seat].weights, scratch + block.width)
             drawn[seat].mass = total(scratch, block.width)
             drawn[seat].weights = scratch if drawn[seat].mass > 0 else NULL
             scratch += block.width

@@ -21,7 +21,7 @@ from badugi_solver.strategy.container import Chunk, Format, Writer, damaged, ope
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.state_files import SavedState, unusable
 
-CHECKPOINT_FORMAT = Format("checkpoint", b"\x89BADCKP\n", 1)
+CHECKPOINT_FORMAT = Format("checkpoint", b"\x89BADCKP\n", 2)
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Checkpoints:
             sync_folder(generation)
             with atomic_write(self._manifest) as stream:
                 writer = Writer(stream, CHECKPOINT_FORMAT)
-                for name, chunk in game_chunks(plan.layout, self._problem.ranges).items():
+                for name, chunk in game_chunks(plan.layout, self._problem).items():
                     writer.add(name, chunk)
                 for index, shape in enumerate(plan.shapes):
                     writer.add(f"{index}/shape", Chunk.of(shape.tobytes()))

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from badugi_abstractions.abstraction import MAX_CELLS, Abstraction
+from badugi_abstractions.card_aware import model_for
+from badugi_abstractions.levels import grid_size
 from badugi_abstractions.shaping import Plan, adaptive_plan, uniform_plan
 from badugi_abstractions.traffic import Traffic
 from badugi_game.errors import BadugiError
@@ -38,14 +40,16 @@ def recipe_of(problem: Problem, settings: Settings) -> dict[str, str]:
 def make_plan(problem: Problem, settings: Settings, backend: Backend, traffic: list[Traffic] | None = None) -> Plan:
     """Without `traffic` an adaptive tree is shaped by guesswork, which gives nearly the same size at once."""
     classes, menus = lock_classes(problem.locks), smallest_menus(problem.start, problem.locks)
-    abstraction = abstraction_of(problem, settings)
+    abstraction, model = abstraction_of(problem, settings), model_for(levels_of(settings), problem.start)
     if abstraction.max_draws is not None:
         for draw_index in range(problem.start.round, LAST_ROUND):
             if menus[draw_index] > abstraction.max_draws[draw_index] + 1:
                 raise BadugiError(f"a lock needs more cards at draw {draw_index + 1} than the abstraction allows")
-        plan = uniform_plan(problem.start, abstraction, classes)
+        plan = uniform_plan(problem.start, abstraction, classes, model)
     else:
-        plan_for = partial(adaptive_plan, problem.start, traffic=traffic, classes=classes, smallest_menus=menus)
+        plan_for = partial(
+            adaptive_plan, problem.start, traffic=traffic, classes=classes, smallest_menus=menus, model=model
+        )
         budget = None if settings.abstraction else settings.memory
         plan = _finest_within(budget, backend, plan_for) if budget else plan_for(abstraction.cells or 1)
     if settings.memory and (needed := backend.peak_bytes(plan)) > settings.memory:
@@ -76,6 +80,12 @@ def refine_plan(
 def abstraction_of(problem: Problem, settings: Settings) -> Abstraction:
     """The one asked for, or else the preset's."""
     return settings.abstraction or PRESETS[settings.preset].abstraction(problem.start)
+
+
+def levels_of(settings: Settings) -> int:
+    """Those asked for. Else an adaptive tree has the preset's, and a uniform one is in the independent-deck model."""
+    is_uniform = settings.abstraction is not None and settings.abstraction.cells is None
+    return grid_size(settings.levels or (1 if is_uniform else PRESETS[settings.preset].levels))
 
 
 def _finest_within(memory: int, backend: Backend, plan_for: Callable[[int], Plan]) -> Plan:

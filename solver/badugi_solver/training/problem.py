@@ -1,6 +1,6 @@
 """What is to be solved. The whole game, a spot and a re-solve differ only in these values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,3 +39,10 @@ class Problem(Root):
             raise BadugiError("a range is empty, or its chances do not sum to 1")
         if self.locks:
             check_locks(self.locks, self.start)
+
+    def in_model(self, model: CardModel) -> "Problem":
+        """The same problem, with its ranges shared out among the levels of `model`."""
+        if model is self.model:
+            return self
+        ranges = [model.spread(*pair) for pair in zip(self.value_ranges, self.start.seen, strict=True)]
+        return replace(self, ranges=np.array(ranges), model=model)

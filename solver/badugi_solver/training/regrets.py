@@ -65,7 +65,7 @@ class Regrets:
         """Mask one decision, given a bit for each action that each value (1092,) may not take."""
         decision = decision_at(self.tree, location)
         for action in range(decision.n_actions):
-            barred = decision.buckets[(bits >> action & 1) == 1]
+            barred = decision.columns[:, (bits >> action & 1) == 1]
             self.regrets[decision.offset + action * decision.width + barred.astype(np.int64)] = -np.inf
 
     def restart(self, share_kept: float) -> None:

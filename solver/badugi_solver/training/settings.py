@@ -6,8 +6,9 @@ from pathlib import Path
 
 from badugi_abstractions.abstraction import Abstraction
 from badugi_abstractions.betting import betting_rounds
+from badugi_abstractions.levels import MAX_LEVELS
 from badugi_abstractions.tree import lines_per_block
-from badugi_game.errors import BadugiError
+from badugi_game.errors import BadugiError, check_whole
 from badugi_game.public_state import PublicState
 from badugi_game.rules import LAST_ROUND, Rules
 from badugi_solver.threads import thread_count
@@ -22,6 +23,7 @@ class Preset:
     iterations: int
     patience: float  # how much must be at stake before a quiet draw is visited; 0 visits all, always
     rounding: Rounding
+    levels: int = 1
 
     def abstraction(self, start: PublicState) -> Abstraction:
         """A smaller game gets fewer cells, though not in proportion: its lines are busier."""
@@ -66,6 +68,7 @@ class Settings:
     keep_checkpoint: bool = False
     compact: bool = False
     progress: bool = False
+    levels: int | None = None  # the most, on the busiest lines
 
     def __post_init__(self) -> None:
         if self.preset not in PRESETS:
@@ -86,6 +89,8 @@ class Settings:
                 raise BadugiError(f"the {name} must be a number above 0, not {amount!r}")
         if self.output is None and (self.resume or self.keep_checkpoint):
             raise BadugiError("checkpoints are kept beside the output file, so name one")
+        if self.levels is not None:
+            check_whole("levels", self.levels, 1, MAX_LEVELS)
         thread_count(self.threads)
 
     @property

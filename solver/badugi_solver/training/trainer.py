@@ -45,6 +45,7 @@ class Trainer:
         saved: SavedState | None = None,
         iteration: int = 0,
     ) -> None:
+        problem = problem.in_model(layout.buckets.model)
         self.problem, self.layout, self.runner, self.patience = problem, layout, runner, patience
         self.iteration = iteration
         self.model, self.trunk = layout.buckets.model, Regrets(layout.trunk, Transitions(layout.buckets))
@@ -81,7 +82,7 @@ class Trainer:
         best_oop, best_ip = root_evs_mbb(policy, BEST_RESPONSES, best)
         if not writer:
             return Measurement((best_oop, best_ip))
-        for name, chunk in game_chunks(self.layout, self.problem.ranges).items():
+        for name, chunk in game_chunks(self.layout, self.problem).items():
             writer.add(name, chunk)
         for name, chunk in table_chunks(replace(trunk, evs=per_unit.astype("f4")), rounding.compression).items():
             writer.add(f"trunk/{name}", chunk)

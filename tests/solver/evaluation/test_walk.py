@@ -63,7 +63,7 @@ def test_the_kernel_matches_the_plain_walk(policies, seat, own, opponent, option
 def test_values_at_the_lines_are_per_unit_of_the_range_that_gets_there(policies):
     policy, (own, opponent) = policies["wide"], random_ranges(2)
     state, at_lines = policy.start.play("draw1", "draw1"), np.zeros((3, INDEPENDENT_DECK.width), np.float32)
-    block_evs(KernelCall.of(View(OOP), state, (policy.block_at(state),) * 2, own, opponent), at_lines)
+    block_evs(KernelCall.of(View(OOP), state, (policy.block_at(state),) * 2, (own, opponent), policy.model), at_lines)
     own, opponent = own * policy.probabilities(state)[0], opponent * policy.probabilities(state.play("check"))[0]
     plain = Walk(View(OOP), policy, policy).evs(state.play("check", "check"), own, opponent)
     np.testing.assert_allclose(at_lines[0, :N_VALUES], plain / opponent.sum(), atol=1e-4)

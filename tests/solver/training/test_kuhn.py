@@ -63,5 +63,5 @@ def test_the_second_player_has_the_one_equilibrium_strategy(solved):
 @pytest.mark.parametrize("seat", [OOP, IP])
 def test_the_evaluating_kernel_weighs_pairs_as_the_plain_walk_does(solved, seat):
     policy, view, ranges = solved[0], View(seat, best_from=0), np.array([[0.2, 0.3, 0.5], [0.6, 0.1, 0.3]])
-    call = KernelCall.of(view, policy.start, (None, TableBlock(policy.trunk, 0)), *ranges)
+    call = KernelCall.of(view, policy.start, (None, TableBlock(policy.trunk, 0)), ranges, policy.model)
     assert block_evs(call) == pytest.approx(Walk(view, policy, policy).evs(policy.start, *ranges), abs=1e-6)
