@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from badugi.wording import MODEL, percent
 from badugi_game.cards import HAND_SIZE, card_names
-from badugi_game.errors import BadugiError
+from badugi_game.errors import BadugiError, Fact
 from badugi_game.notation.hands import Hand, parse_cards
-from badugi_game.notation.history import STAGE_WORDS, describe
+from badugi_game.notation.history import STAGE_WORDS, action_words, describe
 from badugi_game.notation.typed_text import count_of
 from badugi_game.public_state import DRAWS, PublicState
-from badugi_game.rules import SEATS
+from badugi_game.rules import SEATS, STAGES
 from badugi_game.values import N_VALUES, value_group, value_name
 from badugi_solver.evaluation.analysis import Analyst
 
@@ -23,17 +23,22 @@ if TYPE_CHECKING:
 
 #: A line that arises less often than this got little of the solve's attention.
 RARE_LINE = 1e-5
-#: An action that is never played gets a note when it beats all that are by both of these.
-_NOTABLE_GAIN_BB, _NOTABLE_SHARE_OF_POT = 0.1, 0.03
+#: An action is part of the mix from this probability on.
+IN_THE_MIX = 0.01
+#: An action outside the mix is valued with the best later play, and one in it with the strategy's. So it must show
+#: this much more, in big blinds, before it counts as the better one.
+_UNPLAYED_ALLOWANCE_BB = 0.1
+_BY_VALUES = "the advice is the action of highest value, or the usual one if that is as good"
 VALUE_NAMES = tuple(map(value_name, range(N_VALUES)))
 
 
 @dataclass(frozen=True)
 class Note:
-    """How an answer was reached, or why to doubt it. `code` is stable; `text` is for people."""
+    """How an answer was reached, or why to doubt it. `text` is for people; `code` and its `facts` are for programs."""
 
     code: str
     text: str
+    facts: dict[str, Fact] = field(default_factory=dict, hash=False)
 
     def __str__(self) -> str:
         return self.text
@@ -56,11 +61,12 @@ class Table:
     equity: NDArray[np.float64] = field(repr=False)  # (1092,), with no more betting and the usual draws
     range: NDArray[np.float64] = field(repr=False)  # (1092,): the share of the player's range, summing to 1
     opponent_range: NDArray[np.float64] = field(repr=False)
-    absent: NDArray[np.bool_] = field(repr=False)  # (1092,): never here, and so given the action of highest value
+    absent: NDArray[np.bool_] = field(repr=False)  # (1092,): never here, and so given an action by its values
     pot_bb: float
     to_call_bb: float
     big_blind: float  # in chips
     line_frequency: float  # how often self-play reaches this decision
+    error_bb: float  # the solve's error here: actions whose values are this close are equally good
     notes: tuple[Note, ...]
 
     def __post_init__(self) -> None:
@@ -138,25 +144,30 @@ class Advice:
         )
 
     @property
+    def best_action(self) -> str:
+        """The most valuable action in the mix, unless one outside it shows clearly more."""
+        values, in_mix = self.ev_bb, self._best_in_mix
+        highest = max(values, key=values.__getitem__)
+        return highest if values[highest] - values[in_mix] > _UNPLAYED_ALLOWANCE_BB else in_mix
+
+    @property
+    def _best_in_mix(self) -> str:
+        mix = [action for action, chance in self.probabilities.items() if chance >= IN_THE_MIX]
+        return max(mix, key=self.ev_bb.__getitem__)
+
+    @property
     def notes(self) -> tuple[Note, ...]:
         notes = self.table.notes
         if self.table.absent[self._hand.value] and not any(note.code == "own_line" for note in notes):
-            text = "The strategy never brings this hand here, so the advice is its action of highest value."
+            text = f"The strategy never brings this hand here, so {_BY_VALUES}."
             notes = (Note("absent_hand", text), *notes)
-        values = self.table.ev_bb[self._hand.value]
-        gain = values.max() - values[self.table.probabilities[self._hand.value] > 0].max()
-        if gain > max(_NOTABLE_GAIN_BB, _NOTABLE_SHARE_OF_POT * self.table.pot_bb):
-            text = (
-                f"The strategy does not play the action of highest value here ({self.table.actions[values.argmax()]}, "
-                f"by {gain:.2f} bb). The solve was coarse on this line, or a lock forbids it."
-            )
-            notes = (*notes, Note("better_action", text))
+        notes = (*notes, *_toss_up_notes(self), *_better_action_notes(self), *_worse_action_notes(self))
         if self.discarded:
             text = (
                 f"The adjusted values allow for your cards and discards ({' '.join(self.discarded)}) being out of "
                 "the deck. They are approximate, and the probabilities are not adjusted."
             )
-            notes = (*notes, Note("discards", text))
+            notes = (*notes, Note("discards", text, {"cards": list(self.discarded)}))
         return notes
 
     def to_dict(self) -> dict[str, Any]:
@@ -177,6 +188,8 @@ class Advice:
                 }
                 for action in self.actions
             ],
+            "best_action": self.best_action,
+            "error_bb": table.error_bb,
             "equity": self.equity,
             "pot_bb": table.pot_bb,
             "pot_chips": table.pot_bb * table.big_blind,
@@ -188,8 +201,56 @@ class Advice:
             "discarded": list(self.discarded),
             "notes": [note.text for note in self.notes],
             "note_codes": [note.code for note in self.notes],
+            "note_facts": [note.facts for note in self.notes],
             "game": MODEL,
         }
+
+
+def _toss_up_notes(advice: Advice) -> list[Note]:
+    values, error = advice.ev_bb, advice.table.error_bb
+    best = values[advice.best_action]
+    equal = [action for action, value in values.items() if abs(value - best) <= error]
+    if len(equal) < 2:
+        return []
+    *others, last = map(action_words, equal)
+    text = (
+        f"A toss-up: {', '.join(others)} and {last} are worth the same to within the solve's error here "
+        f"({error:.2f} bb), so {'either' if len(equal) == 2 else 'any of them'} is fine."
+    )
+    return [Note("toss_up", text, {"actions": equal, "error_bb": error})]
+
+
+def _better_action_notes(advice: Advice) -> list[Note]:
+    values, played = advice.ev_bb, advice._best_in_mix
+    highest = max(values, key=values.__getitem__)
+    gain = values[highest] - values[played]
+    if gain <= advice.table.error_bb:
+        return []
+    is_clear = highest == advice.best_action
+    text = (
+        f"{action_words(highest).capitalize()} shows {gain:.2f} bb more than {action_words(played)}, though the "
+        "strategy seldom or never plays it. "
+    )
+    if is_clear:
+        text += "The solve was coarse on this line, or a lock forbids it."
+    else:
+        text += "Such an action is valued with the best play afterwards, which can explain a gap this small."
+    return [Note("better_action", text, {"action": highest, "played": played, "gain_bb": gain, "is_clear": is_clear})]
+
+
+def _worse_action_notes(advice: Advice) -> list[Note]:
+    values, best, notes = advice.ev_bb, advice._best_in_mix, []
+    for action, chance in advice.probabilities.items():
+        gap = values[best] - values[action]
+        if chance >= IN_THE_MIX and gap > advice.table.error_bb:
+            text = (
+                f"{action_words(action).capitalize()} is played {percent(chance)} of the time, but shows {gap:.2f} bb "
+                f"less than {action_words(best)}. Training has not yet removed it, or this hand shares its play with "
+                "others that it suits better."
+            )
+            facts: dict[str, Fact] = {"action": action, "probability": chance, "best": best, "gap_bb": gap}
+            notes.append(Note("worse_action", text, facts))
+    return notes
 
 
 def make_table(analyst: Analyst, state: PublicState) -> Table:
@@ -210,6 +271,7 @@ def make_table(analyst: Analyst, state: PublicState) -> Table:
         to_call_bb=state.to_call / big_blind,
         big_blind=big_blind,
         line_frequency=analyst.line_frequency(state),
+        error_bb=analyst.error_bb(state),
         notes=line_notes(analyst, state),
     )
 
@@ -223,7 +285,14 @@ def make_resolved_table(analyst: Analyst, resolved: "Resolved", state: PublicSta
         f"({resolved.iterations:,} iterations). The solve's error: no hand of the {state.seat_name(1 - state.player)} "
         f"gains more than {error}, over its best play against the stored strategy."
     )
-    notes = [Note("resolved", text), *_off_menu_notes(analyst, root)]
+    facts: dict[str, Fact] = {
+        "stage": STAGES[root.stage],
+        "iterations": resolved.iterations,
+        "seat": SEATS[1 - state.player],
+        "error_bb": resolved.error_bb,
+        "pot_bb": root.pot / root.rules.big_blind,
+    }
+    notes = [Note("resolved", text, facts), *_off_menu_notes(analyst, root)]
     for seat in (state.player, 1 - state.player):
         if resolved.analyst.beliefs(within).is_assumed(seat):
             notes.append(_line_note(state, seat))
@@ -232,7 +301,7 @@ def make_resolved_table(analyst: Analyst, resolved: "Resolved", state: PublicSta
                 f"The stored strategy never takes the {state.seat_name(seat)}'s line, so the solve starts from a "
                 "range assumed from the usual advice."
             )
-            notes.append(Note("assumed_range", text))
+            notes.append(Note("assumed_range", text, {"seat": SEATS[seat]}))
     return replace(
         make_table(resolved.analyst, within),
         history=state.history,
@@ -248,16 +317,25 @@ def parse_discards(text: str, hand: Hand, state: PublicState) -> tuple[int, ...]
     if not thrown:
         return ()
     if hand.cards is None:
-        raise BadugiError(f"discards need a hand with suits, such as As2h3dKd, not {hand}")
+        raise BadugiError(
+            f"discards need a hand with suits, such as As2h3dKd, not {hand}", "discards_need_suits", hand=str(hand)
+        )
     if held := card_names(card for card in thrown if card in hand.cards):
-        raise BadugiError(f"{' '.join(held)} cannot be both in the hand and among the discards")
+        raise BadugiError(
+            f"{' '.join(held)} cannot be both in the hand and among the discards", "discards_held", cards=held
+        )
     # A spot does not record the draws before it.
     most = HAND_SIZE * (state.first_stage // 2)
     most += sum(counts[state.player] for counts in state.draws if len(counts) > state.player)
     if len(thrown) > most:
         raise BadugiError(
             f"the discards name {count_of(len(thrown), 'card')}, but the {state.seat_name(state.player)} "
-            f"has thrown {'at most ' * (state.first_stage > 1)}{most or 'none'} so far"
+            f"has thrown {'at most ' * (state.first_stage > 1)}{most or 'none'} so far",
+            "too_many_discards",
+            named=len(thrown),
+            seat=SEATS[state.player],
+            most=most,
+            is_exact=state.first_stage <= 1,
         )
     return thrown
 
@@ -277,7 +355,9 @@ def line_notes(analyst: Analyst, state: PublicState) -> tuple[Note, ...]:
     notes += [_line_note(state, seat) for seat in (state.player, 1 - state.player) if beliefs.is_assumed(seat)]
     if 0 < frequency < RARE_LINE:
         how_often = f"once in {1 / frequency:,.0f} hands" if frequency > 1e-9 else "less than once in a billion hands"
-        notes.append(Note("rare_line", f"This line arises {how_often}, so it is solved less finely."))
+        notes.append(
+            Note("rare_line", f"This line arises {how_often}, so it is solved less finely.", {"frequency": frequency})
+        )
     return tuple(notes)
 
 
@@ -287,6 +367,7 @@ def _off_menu_notes(analyst: Analyst, state: PublicState) -> list[Note]:
             "off_menu",
             f"The strategy does not consider the {state.seat_name(seat)} taking {count} at draw {draw_index + 1} "
             f"on this line, and plays on as if it were {read}.",
+            {"seat": SEATS[seat], "draw": draw_index + 1, "count": count, "read": read},
         )
         for draw_index, seat, count, read in analyst.policy.locate(state).read_as
     ]
@@ -294,9 +375,10 @@ def _off_menu_notes(analyst: Analyst, state: PublicState) -> list[Note]:
 
 def _line_note(state: PublicState, seat: int) -> Note:
     if seat == state.player and not state.is_over:
-        return Note("own_line", "The strategy never takes your line, so the advice is the action of highest value.")
+        return Note("own_line", f"The strategy never takes your line, so {_BY_VALUES}.")
     return Note(
         "opponent_line",
         f"The strategy never plays the {state.seat_name(seat)} this way, so their range and later play are assumed "
         "from the usual advice, and values are rough.",
+        {"seat": SEATS[seat]},
     )

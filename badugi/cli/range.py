@@ -120,14 +120,15 @@ def _bar(group: Group, width: int) -> Text:
 
 def _chart_parts(shown: Chart) -> Iterator[RenderableType]:
     yield Text(shown.title, "bold")
+    yield Text(shown.scope)
     if shown.name == "last-round":
         yield from _threshold_parts(shown)
     else:
         for section, grids in groupby(shown.grids, lambda grid: grid.section):
             yield Text(f"\n{section}", "bold")
             for grid in grids:
-                what = f"% {grid.focus}, " if grid.focus in ACTION_COLOURS else ""
-                yield f"\n{grid.title}: {what}{grid.row_title} down, {grid.column_title} across"
+                yield f"\n{grid.title}: {grid.row_title} down, {grid.column_title} across"
+                yield f"% {grid.focus}, of {grid.share_of}" if grid.focus else f"% of {grid.share_of}"
                 yield _grid_table(grid)
         yield ""
         if any(grid.focus is None for grid in shown.grids):
@@ -176,6 +177,7 @@ def _threshold_parts(shown: Chart) -> Iterator[RenderableType]:
                 table.add_row(" / ".join(draws) or "all", arises, *_rule(bet), *_rule(found.get((caller, "call"))))
         yield table
     yield f"\nDraws are at the last draw, the {names[SEATS[0]]} first."
+    yield '"arises" is a share of all hands dealt. The others are shares of the hands that reach the decision:'
     yield '"all" is how often the whole range does it; "below" is how often hands under the cut do, as with bluffs.'
 
 

@@ -110,7 +110,7 @@ def _print_decisions(result: "Review", top: int | None) -> None:
 
 
 def _print_decision(hand: "ReviewedHand", decision: "Grade", game_number: int) -> None:
-    from badugi.coaching.grading import IN_THE_MIX
+    from badugi.advice import IN_THE_MIX
 
     verdict = click.style(f"{decision.loss_bb:5.2f} bb  {decision.verdict:<7}", fg=_COLOURS[decision.verdict])
     place = f"hand {hand.id}, {hand.name_of(decision)}, game {game_number}"

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from badugi.coaching.grading import IN_THE_MIX, Grade, Score, grade
+from badugi.advice import IN_THE_MIX
+from badugi.coaching.grading import Grade, Score, grade
 from badugi.strategy import Strategy, core_of
 from badugi_game.cards import HAND_SIZE, RANKS, card_names
 from badugi_game.deal import Cards, Deal, Decision
@@ -52,11 +53,21 @@ class DrillSession:
         self, strategy: Strategy, *, seat: str = "alternate", drill: str = "hands", seed: int | None = None
     ) -> None:
         if seat not in SEAT_CHOICES:
-            raise BadugiError(f"{quoted(str(seat))} is not a seat; choose {one_of(SEAT_CHOICES)}")
+            raise BadugiError(
+                f"{quoted(str(seat))} is not a seat; choose {one_of(SEAT_CHOICES)}",
+                "unknown_drill_seat",
+                text=str(seat),
+                choices=list(SEAT_CHOICES),
+            )
         if drill not in (drills := available_drills(strategy)):
-            raise BadugiError(f"{quoted(str(drill))} is not a drill for this strategy; choose {one_of(drills)}")
+            raise BadugiError(
+                f"{quoted(str(drill))} is not a drill for this strategy; choose {one_of(drills)}",
+                "unknown_drill",
+                text=str(drill),
+                choices=list(drills),
+            )
         if seed is not None and (isinstance(seed, bool) or not isinstance(seed, int) or not 0 <= seed < 2**64):
-            raise BadugiError("the seed must be a whole number from 0 to 2**64 - 1")
+            raise BadugiError("the seed must be a whole number from 0 to 2**64 - 1", "bad_drill_seed")
         self.strategy, self.seat, self.drill = strategy, seat, drill
         self.seed = secrets.randbelow(10**9) if seed is None else seed
         self.hand_number = 0
@@ -90,7 +101,10 @@ class DrillSession:
             else:
                 raise BadugiError(
                     f"no decision for the drill {self.drill} came up in {_MAX_DEALS:,} hands of this strategy; "
-                    "choose another seat or drill"
+                    "choose another seat or drill",
+                    "no_drill_decision",
+                    drill=self.drill,
+                    hands=_MAX_DEALS,
                 )
         self.hand_number, self._hero, self._rng, self._deal = number, hero, rng, deal
         self._grades: dict[int, Grade] = {}  # by place in the deal's record
@@ -102,9 +116,10 @@ class DrillSession:
         A draw throws `discard`, or by default the worst cards. With `discard`, plain ``draw`` will do for the action.
         """
         if self.is_over:
-            raise BadugiError("the hand is over; deal the next one")
+            raise BadugiError("the hand is over; deal the next one", "drill_hand_over")
         if not isinstance(action, str) or len(action) > 20:
-            raise BadugiError(f"the action must be {one_of(self._deal.legal_actions)}")
+            legal = list(self._deal.legal_actions)
+            raise BadugiError(f"the action must be {one_of(legal)}", "bad_drill_action", choices=legal)
         thrown = _read_discards(discard)
         if action == "draw" and thrown is not None:
             action = f"draw{len(thrown)}"
@@ -153,7 +168,7 @@ class DrillSession:
             hands = [_hand_from(chances, rng) for chances in self._policy.ranges]
             if not set(hands[OOP]) & set(hands[IP]):
                 return Deal.shuffled(start, rng.getrandbits(64), hands)
-        raise BadugiError("the two ranges of this spot cannot be dealt from one deck")
+        raise BadugiError("the two ranges of this spot cannot be dealt from one deck", "drill_ranges_clash")
 
     def _deal_for_drill(self, hero: int, rng: random.Random) -> Deal | None:
         plain = None
@@ -236,7 +251,7 @@ def _read_discards(discard: str | Sequence[str] | None) -> Cards | None:
     if discard is None:
         return None
     if not isinstance(discard, str | list | tuple) or not all(isinstance(name, str) for name in discard):
-        raise BadugiError("the discards must be card names, such as ['Kd', '3d']")
+        raise BadugiError("the discards must be card names, such as ['Kd', '3d']", "discards_not_names")
     return parse_cards(discard if isinstance(discard, str) else " ".join(discard))
 
 

@@ -17,8 +17,6 @@ from badugi_game.rules import STAGES
 from badugi_game.values import value_of
 from badugi_solver.evaluation.keeps import is_standard_keep, keep_gain
 
-#: An action is part of the mix from this probability on. Smaller ones are mostly what training has yet to wear away.
-IN_THE_MIX = 0.01
 #: Losses, in big blinds, from which a decision is a mistake and a blunder.
 MISTAKE_BB, BLUNDER_BB = 0.05, 0.5
 VERDICTS = ("right", "close", "mistake", "blunder")
@@ -43,8 +41,9 @@ class Grade:
     probability: float  # the strategy's, of `action`
     ev_bb: float  # of `action`, with the cards really kept
     actions: tuple[ActionAdvice, ...]
-    best_action: str  # the most valuable in the mix
-    loss_bb: float
+    best_action: str  # what the loss is measured against
+    error_bb: float  # the solve's, at this decision
+    loss_bb: float  # 0 if within the error
     keep_loss_bb: float  # the part of `loss_bb` that is due to keeping other cards
     verdict: str
     notes: tuple[Note, ...]
@@ -103,8 +102,8 @@ class Score:
 def grade(strategy: Strategy, decision: Decision) -> Grade:
     """Grade `decision`, whose game must be the strategy's but for the size of the chips.
 
-    An action in the mix loses nothing. Any other loses the gap to the best one in the mix, and a draw loses on top of
-    that what its keep is worth below the standard one.
+    An action loses the gap between its value and the best action's, however often the strategy plays it. A draw is
+    valued with the cards really kept. A gap within the solve's error is no loss.
     """
     state, action = _in_game_of(strategy, decision.state), decision.action
     free_fold = action == "fold" and "check" in state.legal_actions
@@ -113,17 +112,19 @@ def grade(strategy: Strategy, decision: Decision) -> Grade:
     thrown = _checked_discards(decision) if state.is_draw else None
     advice = Advice(core_of(strategy).table_at(state), Hand(value_of(decision.cards), decision.cards))
     chances, values, notes = advice.probabilities, advice.ev_bb, list(advice.notes)
-    mix = [name for name, chance in chances.items() if chance >= IN_THE_MIX]
-    best = max(mix, key=values.__getitem__)
+    best, error = advice.best_action, advice.table.error_bb
     standard_value = 0.0 if free_fold else values[action]
-    value, other_keep = standard_value, thrown is not None and not is_standard_keep(decision.cards, thrown)
-    if thrown and other_keep:
+    value = standard_value
+    if thrown and not is_standard_keep(decision.cards, thrown):
         value += keep_gain(core_of(strategy).analyst, state, decision.cards, thrown)
-        usual = " ".join(advice.actions[len(thrown)].discard or ())
-        notes.append(Note("other_keep", f"When drawing {len(thrown)}, the strategy throws {usual}."))
+        usual = list(advice.actions[len(thrown)].discard or ())
+        text = f"When drawing {len(thrown)}, the strategy throws {' '.join(usual)}."
+        notes.append(Note("other_keep", text, {"count": len(thrown), "cards": usual}))
     if free_fold:
         notes.append(Note("free_fold", "Checking was free, so there was no need to fold."))
-    loss = max(0.0, values[action if action in mix else best] - value)
+    gap = max(0.0, values[best] - value)
+    is_right = gap <= error and not free_fold
+    loss = 0.0 if is_right else gap
     return Grade(
         history=state.history,
         cards=tuple(card_names(decision.cards)),
@@ -139,9 +140,10 @@ def grade(strategy: Strategy, decision: Decision) -> Grade:
         ev_bb=value,
         actions=advice.actions,
         best_action=best,
+        error_bb=error,
         loss_bb=loss,
         keep_loss_bb=min(loss, max(0.0, standard_value - value)),
-        verdict=VERDICTS[0 if action in mix and not other_keep else 1 + (loss >= MISTAKE_BB) + (loss >= BLUNDER_BB)],
+        verdict=VERDICTS[0 if is_right else 1 + (loss >= MISTAKE_BB) + (loss >= BLUNDER_BB)],
         notes=tuple(notes),
     )
 
@@ -155,7 +157,7 @@ def _in_game_of(strategy: Strategy, state: PublicState) -> PublicState:
 def _checked_discards(decision: Decision) -> tuple[int, ...]:
     count = DRAWS.index(decision.action)
     if not len(decision.thrown) == len(set(decision.thrown) & set(decision.cards)) == count:
-        raise BadugiError(f"{decision.action} must throw {count} of the cards held")
+        raise BadugiError(f"{decision.action} must throw {count} of the cards held", "wrong_discards", count=count)
     return decision.thrown
 
 

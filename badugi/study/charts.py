@@ -12,14 +12,14 @@ from badugi.advice import VALUE_NAMES
 from badugi.strategy import Strategy, core_of
 from badugi.study.parts import Grid
 from badugi.study.plots import chart_figure, save_figure
-from badugi.wording import MODEL, seat_names
+from badugi.wording import MODEL, game_words, seat_names
 from badugi_game.cards import RANKS
 from badugi_game.errors import BadugiError
 from badugi_game.notation.typed_text import one_of, plain, quoted
 from badugi_game.public_state import PublicState
 from badugi_game.rules import IP, LAST_ROUND, N_DRAWS, OOP, SEATS
 from badugi_game.values import N_VALUES, VALUE_RANKS, VALUE_SIZES, VALUE_TOPS, Vector, value_group
-from badugi_solver.evaluation.census import LAST_ROUND_DECISIONS, Census, DrawKey, LastRoundKey, take_census
+from badugi_solver.evaluation.census import BETTING, LAST_ROUND_DECISIONS, Census, DrawKey, LastRoundKey, take_census
 
 CHARTS = {
     "open": "What to open",
@@ -35,7 +35,10 @@ _LEAST_MIN_FREQUENCY = 1e-9
 _OTHER_NAMES = {"3-bet": "three-bet", "3bet": "three-bet", "threebet": "three-bet", "thresholds": "last-round"}
 _KINDS = ("pat", "1", "2+")
 _DRAW_NAMES = ("First draw", "Second draw", "Third draw")
-_BADUGIS = VALUE_SIZES == 4
+_AFTER = dict(zip(BETTING, ("checking", "calling", "betting", "raising"), strict=True))
+#: A way of betting gets a row in the snow chart if some kind of hand snows this often after it.
+_LEAST_SNOW = 0.005
+_AT_THE_DRAW, _BEFORE_THE_DRAW = "such hands that reach the draw", "such hands that reach the draw or fold just before"
 _SECONDS = np.array([ranks[-2] if len(ranks) > 1 else -1 for ranks in VALUE_RANKS])
 
 #: Labels, each with the values (1092,) that it covers.
@@ -78,16 +81,18 @@ class Chart:
     thresholds: tuple[Threshold, ...] = field(default=(), repr=False)
     notes: tuple[str, ...] = ()
     left_out: float = 0.0  # the share of hands that enter a line too rare to be counted
+    scope: str = ""  # the game that the chart is for
 
     def plot(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write a picture: PNG, SVG or PDF by the file's ending."""
-        save_figure(chart_figure(self.title, self.grids, self.notes), path, force)
+        save_figure(chart_figure(self.title, self.scope, self.grids, self.notes), path, force)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as ``badugi range --chart NAME --json`` prints it."""
         return {
             "chart": self.name,
             "title": self.title,
+            "scope": self.scope,
             "seat_names": self.seat_names,
             "grids": [_plain_fields(grid) for grid in self.grids],
             "thresholds": [_plain_fields(threshold) for threshold in self.thresholds],
@@ -105,14 +110,24 @@ def chart(strategy: Strategy, name: str, *, min_frequency: float = MIN_FREQUENCY
     typed = "-".join(plain(name, "a chart's name", 100).replace("_", " ").split())
     key, start = _OTHER_NAMES.get(typed, typed), core_of(strategy).start
     if key not in CHARTS:
-        raise BadugiError(f"there is no chart {quoted(name)}; choose {one_of(CHARTS)}")
-    names = seat_names(start)
+        raise BadugiError(
+            f"there is no chart {quoted(name)}; choose {one_of(CHARTS)}",
+            "unknown_chart",
+            text=name,
+            choices=list(CHARTS),
+        )
+    names, scope = seat_names(start), _scope(strategy)
     if key in ("open", "defend", "three-bet"):
         rare = "The answer is for hands that raised. The weakest seldom do, so their cells count for little."
         grids = tuple(_first_round_grids(strategy, key))
-        return Chart(key, CHARTS[key], names, grids, notes=(rare,) if key == "three-bet" else ())
+        return Chart(key, CHARTS[key], names, grids, notes=(rare,) if key == "three-bet" else (), scope=scope)
     if key != "last-round" and start.round == LAST_ROUND:
-        raise BadugiError(f"{strategy.name} begins after the last draw, so it has no {key} chart")
+        raise BadugiError(
+            f"{strategy.name} begins after the last draw, so it has no {key} chart",
+            "chart_needs_draw",
+            strategy=strategy.name,
+            chart=key,
+        )
     census = _census(strategy, min_frequency, key == "last-round", progress)
     notes = ["Each line counts as often as it arises when the strategy plays itself."]
     if census.left_out:
@@ -124,18 +139,39 @@ def chart(strategy: Strategy, name: str, *, min_frequency: float = MIN_FREQUENCY
         order = sorted(census.last_round, key=lambda line: (line.kinds, LAST_ROUND_DECISIONS.index(line.actions)))
         thresholds = tuple(_threshold(line, census.last_round[line]) for line in order)
         grids = tuple(_last_round_grids(census, start))
-        return Chart(key, CHARTS[key], names, grids, thresholds, tuple(notes), census.left_out)
+        return Chart(key, CHARTS[key], names, grids, thresholds, tuple(notes), census.left_out, scope)
     notes.append('"v 1" means that the opponent\'s latest draw was one card.')
+    if census.draws_by_betting:
+        notes.append(
+            'Where folds count, "v 1" is the draw before that betting, and hands whose opponent folds are left out.'
+        )
     if key == "snow":
         notes.append("Only new snows count: hands that stood pat at the draw before are left out.")
+        if census.draws_by_betting:
+            notes.append(
+                f"The betting is the player's strongest action in the round. Rows under {_LEAST_SNOW:.1%} are left out."
+            )
     grids = tuple(_break_grids(census, start) if key == "break" else _snow_grids(census, start))
-    return Chart(key, CHARTS[key], names, grids, (), tuple(notes), census.left_out)
+    return Chart(key, CHARTS[key], names, grids, (), tuple(notes), census.left_out, scope)
+
+
+def _scope(strategy: Strategy) -> str:
+    start = core_of(strategy).start
+    if start.first_stage:
+        text = f"For one heads-up pot ({game_words(start)}), between the two ranges that it was solved for."
+    else:
+        text = f"For heads-up play ({game_words(start)}). It does not hold with more players in the hand."
+    locks = strategy.record.locks if strategy.record else ()
+    return text + (f" Locked: {'; '.join(locks)}." if locks else "")
 
 
 def _census(strategy: Strategy, min_frequency: float, last_round: bool, progress: bool) -> Census:
     if not isinstance(min_frequency, float) or not _LEAST_MIN_FREQUENCY <= min_frequency < 1:
         raise BadugiError(
-            f"the least frequency must be from {_LEAST_MIN_FREQUENCY:g} to below 1, not {min_frequency!r}"
+            f"the least frequency must be from {_LEAST_MIN_FREQUENCY:g} to below 1, not {min_frequency!r}",
+            "bad_min_frequency",
+            least=_LEAST_MIN_FREQUENCY,
+            given=repr(min_frequency),
         )
     return take_census(core_of(strategy).policy, min_frequency, last_round, progress)
 
@@ -143,9 +179,20 @@ def _census(strategy: Strategy, min_frequency: float, last_round: bool, progress
 def _first_round_grids(strategy: Strategy, name: str) -> Iterator[Grid]:
     start = core_of(strategy).start
     if start.first_stage:
-        raise BadugiError(f"{strategy.name} is a spot that begins after the first round, so it has no {name} chart")
+        raise BadugiError(
+            f"{strategy.name} is a spot that begins after the first round, so it has no {name} chart",
+            "chart_needs_first_round",
+            strategy=strategy.name,
+            chart=name,
+        )
     if start.rules.cap < (least_cap := {"open": 1, "defend": 2, "three-bet": 3}[name]):
-        raise BadugiError(f"the {name} chart needs a cap of {least_cap} or more, and this game's is {start.rules.cap}")
+        raise BadugiError(
+            f"the {name} chart needs a cap of {least_cap} or more, and this game's is {start.rules.cap}",
+            "chart_needs_cap",
+            chart=name,
+            least=least_cap,
+            cap=start.rules.cap,
+        )
     decisions: dict[str, list[tuple[str, str, str | None]]] = {
         "open": [("", "first to act", None)],
         "defend": [("r", "facing a raise", None), ("c", "facing a limp", None)],
@@ -159,42 +206,106 @@ def _first_round_grids(strategy: Strategy, name: str) -> Iterator[Grid]:
         section = f"The {state.seat_name(state.player)}, {situation}: {split}"
         counted = table.probabilities.T * table.range
         for size, title in ((4, "badugis"), (3, "tris"), (2, "two-card hands (x: one-card)")):
-            yield _top_two_grid(section, title, size, counted, table.actions, focus, table.line_frequency)
+            grid = _top_two_grid(section, title, size, counted, table.actions, focus, table.line_frequency)
+            yield replace(grid, share_of="such hands that raised" if history == "rr" else "such hands dealt")
 
 
 def _break_grids(census: Census, start: PublicState) -> Iterator[Grid]:
-    actions = ("break", "pat")
+    actions, columns = ("break", "pat"), _by_top_card(4)
     for draw_index in range(start.round, N_DRAWS):
+        section = f"{_DRAW_NAMES[draw_index]}: % of badugis broken"
         rows = _draw_rows(census, start, draw_index, lambda key: True)
-        section, columns = f"{_DRAW_NAMES[draw_index]}: % of badugis broken", _by_top_card(4)
         rows = {label: counted[::-1] for label, counted in rows.items()}
-        yield _situation_grid(section, "by situation", "player", "top card", rows, columns, actions, "break")
+        grid = _situation_grid(section, "by situation", "player", "top card", rows, columns, actions, "break")
+        yield replace(grid, share_of=_AT_THE_DRAW)
         if against_pat := _draw_rows(census, start, draw_index, lambda key: key.opponent_kind == 0):
             counted = np.sum(list(against_pat.values()), axis=0)[::-1]
-            yield _top_two_grid(section, "against a pat hand", 4, counted, actions, "break")
+            grid = _top_two_grid(section, "against a pat hand", 4, counted, actions, "break")
+            yield replace(grid, share_of=_AT_THE_DRAW)
+        if rows := _round_rows(census, start, draw_index, lambda key: True):
+            fates = ("pat", "break", "fold")
+            grid = _situation_grid(
+                section, "folded before the draw", "player", "top card", rows, columns, fates, "fold"
+            )
+            yield replace(grid, share_of=_BEFORE_THE_DRAW)
 
 
 def _snow_grids(census: Census, start: PublicState) -> Iterator[Grid]:
-    columns = {**_by_top_card(3), "xx": VALUE_SIZES < 3}
     for draw_index in range(start.round, N_DRAWS):
-        rows = _draw_rows(census, start, draw_index, lambda key: not key.was_pat)
-        section, heading = f"{_DRAW_NAMES[draw_index]}: % of hands that snow", "top card of a tri (xx: worse hands)"
-        yield _situation_grid(section, "by situation", "player", heading, rows, columns, ("snow", "draw"), "snow")
+        rows = _round_rows(census, start, draw_index, lambda key: not key.was_pat)
+        if not rows:  # a spot that begins at this draw
+            rows = _draw_rows(census, start, draw_index, lambda key: not key.was_pat)
+            yield _snow_grid(draw_index, "by situation", rows, ("snow", "draw"), _AT_THE_DRAW)
+            continue
+        yield _snow_grid(draw_index, "by situation", rows, ("snow", "draw", "fold"), _BEFORE_THE_DRAW)
+        by_betting = _snows_by_betting(census, start, draw_index, rows)
+        yield _snow_grid(draw_index, "by the betting before", by_betting, ("snow", "other"), _BEFORE_THE_DRAW)
+        # Only the player in position sees the other's draw first, and by then the folds are past.
+        rows = _draw_rows(census, start, draw_index, lambda key: key.seat == IP and not key.was_pat)
+        yield _snow_grid(draw_index, "once the opponent has drawn", rows, ("snow", "draw"), _AT_THE_DRAW)
+
+
+def _snow_grid(draw_index: int, title: str, rows: dict[str, Vector], actions: tuple[str, ...], share_of: str) -> Grid:
+    section, heading = f"{_DRAW_NAMES[draw_index]}: % of hands that snow", "top card of a tri (xx: worse hands)"
+    grid = _situation_grid(section, title, "player", heading, rows, _snow_columns(), actions, "snow")
+    return replace(grid, share_of=share_of)
+
+
+def _snow_columns() -> _Labelled:
+    return {**_by_top_card(3), "xx": VALUE_SIZES < 3}
+
+
+def _snows_by_betting(
+    census: Census, start: PublicState, draw_index: int, round_rows: dict[str, Vector]
+) -> dict[str, Vector]:
+    """Each of `round_rows` by the player's betting, (2, 1092): how often a value snows after it, and all the rest."""
+    snows = {
+        (_row_label(start, key), betting): counted[0]
+        for (key, betting), counted in census.draws_by_betting.items()
+        if key.draw_index == draw_index and not key.was_pat
+    }
+    rows, columns = {}, np.array(list(_snow_columns().values()))
+    for label, counted in round_rows.items():
+        held = counted.sum(axis=0)
+        for betting in BETTING:
+            snowing = snows.get((label, betting), np.zeros(N_VALUES))
+            if _ratio(columns @ snowing, columns @ held).max() >= _LEAST_SNOW:
+                rows[f"{label}, {_AFTER[betting]}"] = np.array([snowing, (held - snowing).clip(0)])
+    return rows
 
 
 def _draw_rows(
     census: Census, start: PublicState, draw_index: int, wanted: Callable[[DrawKey], bool]
 ) -> dict[str, Vector]:
-    """By situation, (2, 1092): how often each value stands pat, and how often it draws."""
+    """By situation at the draw, (2, 1092): how often each value stands pat, and how often it draws."""
+    counts = [(key, np.array([counted[0], counted[1:].sum(axis=0)])) for key, counted in census.draws.items()]
+    return _summed_rows(counts, start, draw_index, wanted)
+
+
+def _round_rows(
+    census: Census, start: PublicState, draw_index: int, wanted: Callable[[DrawKey], bool]
+) -> dict[str, Vector]:
+    """By situation in the betting before the draw, (3, 1092): how often each value stands pat, draws, and folds."""
+    never = np.zeros(N_VALUES)
+    counts = [(key, np.array([never, never, folds])) for key, folds in census.folds.items()]
+    for (key, _), counted in census.draws_by_betting.items():
+        counts.append((key, np.array([counted[0], counted[1:].sum(axis=0), never])))
+    return _summed_rows(counts, start, draw_index, wanted)
+
+
+def _summed_rows(
+    counts: list[tuple[DrawKey, Vector]], start: PublicState, draw_index: int, wanted: Callable[[DrawKey], bool]
+) -> dict[str, Vector]:
     rows: dict[str, Vector] = {}
-    for key in sorted(census.draws, key=lambda key: (key.seat, key.opponent_kind or 0)):
+    for key, counted in sorted(counts, key=lambda item: (item[0].seat, item[0].opponent_kind or 0)):
         if key.draw_index == draw_index and wanted(key):
-            label = _short_name(start, key.seat) + (
-                "" if key.opponent_kind is None else f" v {_KINDS[key.opponent_kind]}"
-            )
-            counted = census.draws[key]
-            rows[label] = rows.get(label, 0) + np.array([counted[0], counted[1:].sum(axis=0)])
+            label = _row_label(start, key)
+            rows[label] = rows.get(label, 0) + counted
     return rows
+
+
+def _row_label(start: PublicState, key: DrawKey) -> str:
+    return _short_name(start, key.seat) + ("" if key.opponent_kind is None else f" v {_KINDS[key.opponent_kind]}")
 
 
 def _last_round_grids(census: Census, start: PublicState) -> Iterator[Grid]:
@@ -221,7 +332,8 @@ def _last_round_grids(census: Census, start: PublicState) -> Iterator[Grid]:
             state.legal_actions,
             None,
         )
-        yield replace(grid, remarks=tuple(f"{rule.action}: {rule.cut}" for rule in rules))
+        remarks = tuple(f"{rule.action}: {rule.cut}" for rule in rules)
+        yield replace(grid, remarks=remarks, share_of="such hands that reach this decision")
 
 
 def _threshold(key: LastRoundKey, counted: Vector) -> Threshold:

@@ -59,3 +59,4 @@ class Grid:
     frequencies: NDArray[np.float64] = field(repr=False)  # (rows, columns, actions)
     weights: NDArray[np.float64] = field(repr=False)  # (rows, columns): how often the cell arises, per hand dealt
     remarks: tuple[str, ...] = ()  # one for each row, or none
+    share_of: str = ""  # the hands that a cell's frequencies are shares of

@@ -39,7 +39,11 @@ _CELL = (0.34, 0.27)
 def check_picture_path(path: str | os.PathLike[str], force: bool) -> None:
     """Refuse, before any work is done, a picture that cannot be written."""
     if Path(path).suffix[1:].lower() not in _FORMATS:
-        raise BadugiError(f"cannot tell what kind of picture {path} is; end its name with .png, .svg or .pdf")
+        raise BadugiError(
+            f"cannot tell what kind of picture {path} is; end its name with .png, .svg or .pdf",
+            "unknown_picture_kind",
+            path=str(path),
+        )
     check_writable(Path(path), force)
 
 
@@ -64,7 +68,7 @@ def range_figure(heading: str, players: list[PlayerRange], notes: Iterable[str])
     return figure
 
 
-def chart_figure(heading: str, all_grids: Sequence[Grid], notes: Iterable[str]) -> "Figure":
+def chart_figure(heading: str, scope: str, all_grids: Sequence[Grid], notes: Iterable[str]) -> "Figure":
     """A row of grids for each section. Every cell has the same size, and is split by action."""
     from matplotlib.figure import Figure
 
@@ -74,19 +78,26 @@ def chart_figure(heading: str, all_grids: Sequence[Grid], notes: Iterable[str]) 
     width = max(
         sum(margin[grid] + _CELL[0] * len(grid.columns) + _gap(grid) for grid in grids) for _, grids in sections
     )
-    heights = [1.55 + _CELL[1] * max(len(grid.rows) for grid in grids) for _, grids in sections]
-    height = 0.5 + sum(heights)
+    heights = [1.75 + _CELL[1] * max(len(grid.rows) for grid in grids) for _, grids in sections]
+    scope_lines = textwrap.wrap(scope, int(13 * width))
+    head_height = 0.55 + 0.18 * len(scope_lines)
+    height = head_height + sum(heights)
     figure = Figure(figsize=(width, height))
     figure.text(0, 1, heading, va="top", fontsize=15, weight="bold")
-    top = height - 0.5
+    figure.text(0, 1 - 0.32 / height, "\n".join(scope_lines), va="top", fontsize=10, parse_math=False)
+    top = height - head_height
     for (title, grids), section_height in zip(sections, heights, strict=True):
         figure.text(0, top / height, title, va="top", fontsize=12)
         left = 0.0
         for grid in grids:
             across, down = _CELL[0] * len(grid.columns), _CELL[1] * max(len(grid.rows), 1)
             left += margin[grid]
-            axes = figure.add_axes((left / width, (top - 0.6 - down) / height, across / width, down / height))
-            _draw_grid(axes, grid, with_key=grid is grids[0] or grid.actions != grids[0].actions)
+            axes = figure.add_axes((left / width, (top - 0.8 - down) / height, across / width, down / height))
+            _draw_grid(
+                axes,
+                grid,
+                with_key=grid is grids[0] or (grid.actions, grid.focus) != (grids[0].actions, grids[0].focus),
+            )
             left += across + _gap(grid)
         top -= section_height
     _write_notes(figure, notes)
@@ -143,7 +154,10 @@ def _draw_grid(axes: "Axes", grid: Grid, with_key: bool) -> None:
     if with_key and len(rows):
         below = -0.45 / (_CELL[1] * len(grid.rows))
         axes.legend(loc="upper left", bbox_to_anchor=(0, below), ncols=3, frameon=False, borderaxespad=0, fontsize=9)
-    axes.set_title(grid.title, loc="left", fontsize=10, weight="bold")
+    axes.set_title(grid.title, loc="left", fontsize=10, weight="bold", pad=18)
+    axes.annotate(
+        f"% of {grid.share_of}", (0, 1), (0, 5), "axes fraction", "offset points", fontsize=8.5, color=_FAINT_TEXT
+    )
     axes.set_xticks(range(len(grid.columns)), grid.columns, fontsize=9)
     axes.set_yticks(range(len(grid.rows)), grid.rows, fontsize=9)
     axes.set(xlim=(-0.5, len(grid.columns) - 0.5), ylim=(max(len(grid.rows), 1) - 0.5, -0.5))

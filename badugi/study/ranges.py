@@ -59,6 +59,8 @@ class RangeReport:
             "pot_bb": self.pot_bb,
             "line_frequency": self.line_frequency,
             "notes": [note.text for note in self.notes],
+            "note_codes": [note.code for note in self.notes],
+            "note_facts": [note.facts for note in self.notes],
             "game": MODEL,
         }
 

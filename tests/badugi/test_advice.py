@@ -41,7 +41,8 @@ def check_answers(strategy, state):
 
     absent = np.flatnonzero(table.absent[1:]) + 1
     assert (chances[absent].max(axis=1) == 1).all()
-    assert ((chances * values).sum(axis=1) >= values.max(axis=1) - 1e-4)[absent].all()
+    assert ((chances * values).sum(axis=1) >= values.max(axis=1) - table.error_bb - 1e-4)[absent].all()
+    assert 0.01 <= table.error_bb <= 0.05
     policy = core_of(strategy).policy
     location = policy.locate(state)
     rows = decision_at(policy.table_at(location).tree, location)
@@ -154,3 +155,21 @@ def test_an_unplayed_action_of_much_higher_value_is_pointed_out():
     assert "better_action" in [note.code for note in locked.query("865A", "kb").notes]
     assert "better_action" not in [note.code for note in free.query("865A", "kb").notes]
     assert repr(free.query("865A", "kb")) == "<Advice for 865A after 'kb': call 100%>"
+
+
+def test_a_hand_never_held_takes_the_usual_action_among_near_equal_ones():
+    advice = badugi.load().query("As2h3dKd", "rc")
+    assert advice.ev_bb["draw0"] > advice.ev_bb["draw1"]
+    assert advice.probabilities["draw1"] == 1
+    assert [note.code for note in advice.notes] == ["absent_hand", "toss_up"]
+
+
+def test_a_toss_up_and_a_small_gain_are_pointed_out():
+    (toss_up,) = badugi.load().query("A23x", "rc/10/kbc").notes
+    assert (toss_up.code, toss_up.facts["actions"]) == ("toss_up", ["draw0", "draw1"])
+    assert "either is fine" in toss_up.text
+    answer = badugi.load().query("T32A", "").to_dict()
+    assert (answer["best_action"], answer["note_codes"]) == ("raise", ["better_action"])
+    assert answer["note_facts"] == [
+        {"action": "call", "played": "raise", "gain_bb": pytest.approx(0.08, abs=0.005), "is_clear": False}
+    ]

@@ -8,6 +8,9 @@ import { stat } from "./line.js";
 import { changed, go, params } from "./router.js";
 import { errorBox, fixed, groupName, mixWords, noteList, percent, t } from "./words.js";
 
+// The notes about the line are shown beside the line.
+const HAND_NOTES = ["absent_hand", "toss_up", "better_action", "worse_action"];
+
 /** The cards of a hand that is still being picked, or null for any other text. */
 function partHand(text = "") {
   return /^([A2-9TJQK][shdc]){0,3}$/.test(text) ? (text.match(/../g) ?? []) : null;
@@ -54,7 +57,7 @@ function answer(advice) {
       el("div", el("h3", valueName(advice.value)), stat(t("mode.equity"), percent(advice.equity))),
     ),
     actionTable(advice.actions, advice.cards),
-    noteList(advice.notes.filter(({ code }) => code === "absent_hand")),
+    noteList(advice.notes.filter(({ code }) => HAND_NOTES.includes(code))),
   ];
 }
 

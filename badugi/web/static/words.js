@@ -104,7 +104,26 @@ export function situation(state) {
 /** Notes on how an answer was reached. `node` supplies the figures that their translations quote. */
 export function noteList(notes, node) {
   const misread = [...(node?.read_as ?? [])];
-  const items = notes.map(({ code, text }) => {
+  const items = notes.map(({ code, text, facts }) => {
+    if (code === "toss_up") {
+      const actions = facts.actions.map((action) => actionName(action)).join(" / ");
+      return translated("note.toss_up", text, { actions, error: fixed(facts.error_bb) });
+    }
+    if (code === "better_action") {
+      return translated(facts.is_clear ? "note.better_action" : "note.better_action.slight", text, {
+        action: actionName(facts.action),
+        played: actionName(facts.played),
+        gain: fixed(facts.gain_bb),
+      });
+    }
+    if (code === "worse_action") {
+      return translated("note.worse_action", text, {
+        action: actionName(facts.action),
+        best: actionName(facts.best),
+        share: percent(facts.probability),
+        gap: fixed(facts.gap_bb),
+      });
+    }
     if (code === "off_menu" && misread.length) {
       const [draw, seat, count, read] = misread.shift();
       return translated("note.off_menu.counts", text, {

@@ -15,13 +15,14 @@ from badugi_game.locks import Lock
 from badugi_game.public_state import N_COUNTS, PublicState
 from badugi_game.rules import IP, N_DRAWS, OOP
 from badugi_game.values import Vector
+from badugi_solver.evaluation.solve_error import solve_error
 from badugi_solver.evaluation.walk import Shortcut, View, Walk, kernel_shortcut
 from badugi_solver.masks import forbidden_bits
 from badugi_solver.strategy.policy import Policy
 
 #: In an assumed range, the weight of a hand that the usual advice would not play this way.
 _UNUSUAL_WEIGHT = 0.05
-#: EVs closer than this, in big blinds, count as equal: the usual advice decides, and then the more passive action.
+#: EVs closer than this, in big blinds, differ by rounding alone, and the more passive action is taken.
 _TIE = 1e-5
 _CACHED_DECISIONS = 512
 
@@ -103,16 +104,29 @@ class Analyst:
             evs[0] = 0
         return evs
 
+    def error_bb(self, state: PublicState) -> float:
+        """The solve's error at this decision. Actions whose values are this close are equally good."""
+        reach = self.beliefs(state).reach[state.player]
+        return solve_error(self._allowed_evs(state), self.policy.probabilities(state), reach)
+
+    def _allowed_evs(self, state: PublicState) -> Vector:
+        order = np.arange(len(state.legal_actions))[:, None]
+        allowed = self.model.tiled(forbidden_bits(state, self.locks)) >> order & 1 == 0
+        return np.where(allowed, self.action_evs(state), -np.inf)
+
     def _probabilities(self, state: PublicState) -> Vector:
-        """The policy's (legal actions, states), except that a hand which never gets here takes its best action."""
+        """The policy's (legal actions, states), except for a hand which never gets here.
+
+        That takes the usual action if it is within the solve's error of the best, and otherwise the best.
+        """
         chances, absent = self.policy.probabilities(state), self.beliefs(state).reach[state.player] == 0
         if absent.any():
-            order = np.arange(len(chances))[:, None]
-            allowed = self.model.tiled(forbidden_bits(state, self.locks)) >> order & 1 == 0
-            evs = np.where(allowed, self.action_evs(state), -np.inf)
+            evs = self._allowed_evs(state)
+            gaps = evs.max(axis=0) - evs
             usual = self.model.tiled(self.model.usual_actions(state, kind_of_draw(state.last_draw(1 - state.player))))
-            best = ((evs >= evs.max(axis=0) - _TIE) * (1 + (order == usual))).argmax(axis=0)
-            chances = np.where(absent, order == best, chances)
+            usual_will_do = np.choose(usual, gaps) <= self.error_bb(state)
+            chosen = np.where(usual_will_do, usual, (gaps <= _TIE).argmax(axis=0))
+            chances = np.where(absent, np.arange(len(chances))[:, None] == chosen, chances)
         return chances
 
     def walk_from(self, state: PublicState, seat: int) -> tuple[Walk, Vector, Vector]:

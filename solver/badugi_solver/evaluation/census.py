@@ -16,9 +16,13 @@ from badugi_solver.strategy.policy import Policy
 
 #: The last round's decisions that are counted, by its actions so far: each player's first bet and first call.
 LAST_ROUND_DECISIONS = ((), ("bet",), ("check",), ("check", "bet"))
+#: The ways to get through a betting round, weakest first. A player's strongest action in it names theirs.
+BETTING = ("check", "call", "bet", "raise")
 
 
 class DrawKey(NamedTuple):
+    """What a player knows at a draw, or in the betting before it."""
+
     draw_index: int
     seat: int
     opponent_kind: int | None  # of the opponent's latest draw, if there was one
@@ -35,6 +39,11 @@ class Census:
     """Each array, (legal actions, 1092), holds how often per hand dealt a value takes an action."""
 
     draws: dict[DrawKey, Vector] = field(default_factory=lambda: defaultdict(lambda: np.zeros((N_COUNTS, N_VALUES))))
+    #: The same draws by the betting that led to them, and (1092,) the folds in it. Both go by what was known then.
+    draws_by_betting: dict[tuple[DrawKey, str], Vector] = field(
+        default_factory=lambda: defaultdict(lambda: np.zeros((N_COUNTS, N_VALUES)))
+    )
+    folds: dict[DrawKey, Vector] = field(default_factory=lambda: defaultdict(lambda: np.zeros(N_VALUES)))
     last_round: dict[LastRoundKey, Vector] = field(default_factory=dict)
     left_out: float = 0.0  # the share of hands that enter a line too rare to follow
 
@@ -55,18 +64,38 @@ def take_census(policy: Policy, min_frequency: float, last_round: bool, progress
     with bar("", 1.001, progress, delay=1, bar_format=layout, miniters=0) as shown:
         for point in follow_play((policy, policy), is_counted):
             if is_counted(point):
-                _count(census, point.state, policy.model.by_value(point.taken))
+                _count(census, point, policy.model.by_value(point.taken))
             else:
                 census.left_out += point.frequency * is_wanted(point.state)
                 shown.update(point.frequency)
     return census
 
 
-def _count(census: Census, state: PublicState, counted: Vector) -> None:
+def _count(census: Census, point: Reached, counted: Vector) -> None:
+    state = point.state
     if state.is_draw:
-        seen = state.last_draw(1 - state.player)
-        kind = None if seen is None else kind_of_draw(seen)
-        census.draws[DrawKey(state.round, state.player, kind, state.last_draw(state.player) == 0)] += counted
+        census.draws[_draw_key(state)] += counted
+        if turns := _own_betting(point):
+            strongest = max((action for _, action in turns), key=BETTING.index)
+            census.draws_by_betting[_draw_key(turns[0][0]), strongest] += counted
     elif state.round == LAST_ROUND:
         key = LastRoundKey(state.stages[-1], tuple(map(kind_of_draw, state.draws[-1])) if state.draws else ())
         census.last_round[key] = census.last_round.get(key, 0) + counted
+    elif state.legal_actions[0] == "fold":
+        census.folds[_draw_key(state)] += counted[0]
+
+
+def _draw_key(state: PublicState) -> DrawKey:
+    seen = state.last_draw(1 - state.player)
+    kind = None if seen is None else kind_of_draw(seen)
+    return DrawKey(state.round, state.player, kind, state.last_draw(state.player) == 0)
+
+
+def _own_betting(point: Reached) -> list[tuple[PublicState, str]]:
+    """The turns that the player about to draw had in the betting just before, each with the action taken."""
+    seat, round_index, turns = point.state.player, point.state.round, []
+    while (before := point.before) and before.state.round == round_index:
+        if before.state.player == seat:
+            turns.append((before.state, before.state.legal_actions[point.action_index]))
+        point = before
+    return turns

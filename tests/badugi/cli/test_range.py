@@ -30,6 +30,8 @@ def test_the_table_shows_both_ranges_in_eighty_columns(run):
         (["rc/21/kbf"], "a.png", b"\x89PNG", "big blind folded"),
         (["rc/2"], "a.pdf", b"%PDF", "The button, to act"),
         (["--chart", "open"], "a.svg", b"<?xml", "first to act"),
+        (["--chart", "defend"], "a.svg", b"<?xml", "For heads-up play"),
+        (["--chart", "snow", "--min-frequency", "0.01"], "a.svg", b"<?xml", "or fold just before"),
         (["--chart", "break", "--min-frequency", "0.01"], "a.png", b"\x89PNG", "button v 1"),
         (["--chart", "last-round", "--min-frequency", "0.002"], "a.png", b"\x89PNG", "1 / 1"),
     ],

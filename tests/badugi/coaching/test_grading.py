@@ -1,9 +1,12 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from badugi.coaching.grading import IN_THE_MIX, Score, grade
+from badugi.advice import IN_THE_MIX
+from badugi.coaching.grading import Score, grade
+from badugi.strategy import core_of
 from badugi_game.cards import card_names
 from badugi_game.deal import Decision
 from badugi_game.errors import BadugiError
@@ -21,13 +24,41 @@ def graded(strategy, hand, history, action, thrown="", rules=CAP_TWO):
     return grade(strategy, Decision(state, parse_cards(hand), action, parse_cards(thrown)))
 
 
-def test_every_action_of_a_mix_is_right(small):
-    table = small.table("r")
-    mixed = np.flatnonzero((table.probabilities >= IN_THE_MIX).all(axis=1) & (np.ptp(table.ev_bb, axis=1) > 0))
-    hand = "".join(card_names(parse_hand(table.values[mixed[0]].ljust(4, "x")).example_cards))
-    for action in table.actions:
-        result = graded(small, hand, "r", action)
-        assert (result.verdict, result.loss_bb) == ("right", 0)
+@pytest.mark.parametrize(
+    ("chances", "values", "action", "verdict", "loss", "codes"),
+    [
+        ((0.012, 0.988, 0), (0, 3.8, 1), "fold", "blunder", 3.8, ["worse_action"]),
+        ((0.012, 0.988, 0), (0, 3.8, 1), "call", "right", 0, ["worse_action"]),
+        ((0, 0.7, 0.3), (0, 2, 2.2), "call", "mistake", 0.2, ["worse_action"]),
+        ((0, 0.5, 0.5), (0, 2, 2.01), "call", "right", 0, ["toss_up"]),
+        ((0, 1, 0), (0, 2, 1.99), "raise", "right", 0, ["toss_up"]),
+        ((0, 1, 0), (0, 2, 1.97), "raise", "close", 0.03, []),
+        ((0, 0, 1), (0, 3.08, 3), "raise", "right", 0, ["better_action"]),
+        ((0, 0, 1), (0, 3.08, 3), "call", "right", 0, ["better_action"]),
+        ((1, 0, 0), (0, 2, -1), "fold", "blunder", 2, ["better_action"]),
+        ((1, 0, 0), (0, 2, -1), "call", "right", 0, ["better_action"]),
+    ],
+)
+def test_a_grade_follows_the_values(small, monkeypatch, chances, values, action, verdict, loss, codes):
+    rows = np.ones((1092, 1))
+    table = replace(small.table(""), probabilities=rows * chances, ev_bb=rows * values, error_bb=0.02)
+    monkeypatch.setattr(core_of(small), "table_at", lambda state: table)
+    result = graded(small, "As2h3dTc", "", action)
+    assert (result.verdict, result.loss_bb) == (verdict, pytest.approx(loss))
+    assert [note.code for note in result.notes] == codes
+
+
+def test_what_a_short_solve_has_left_in_the_mix_can_be_a_blunder(rough):
+    table = rough.table("rc/11/kk/1")
+    in_mix = table.probabilities >= IN_THE_MIX
+    gaps = (np.where(in_mix, table.ev_bb, -np.inf).max(axis=1, keepdims=True) - table.ev_bb) * in_mix
+    value, index = np.unravel_index(gaps.argmax(), gaps.shape)
+    hand = "".join(card_names(parse_hand(table.values[value].ljust(4, "x")).example_cards))
+    taken = rough.query(hand, table.history).actions[index]
+    result = graded(rough, hand, table.history, taken.action, " ".join(taken.discard))
+    assert result.verdict == "blunder"
+    assert result.loss_bb >= gaps.max()
+    assert taken.action in [note.facts["action"] for note in result.notes if note.code == "worse_action"]
 
 
 def test_folding_the_best_hand_gives_up_its_whole_value(small):

@@ -63,6 +63,34 @@ def test_lines_count_as_often_as_they_arise():
     assert (first.player, first.action, first.frequency) == ("oop", "bet", pytest.approx(bets))
 
 
+def test_snows_are_a_share_of_the_hands_that_fold_first_too():
+    spot = badugi.spot("badugi, tri", "badugi, tri", start="bet3", cap=1, **{**TINY, "pot": "3bb"})
+
+    def often(line, action=None):
+        table = spot.table(line)
+        taking = table.probabilities[:, table.actions.index(action)] if action else 1
+        return table.line_frequency * (table.range * parse_range("Q tri") * taking).sum()
+
+    lines = {"checking": "kk", "calling": "kbc", "betting": "bc"}
+    folds = often("kb", "fold")
+    facing = folds + sum(map(often, lines.values()))
+    snows = {betting: often(line, "draw0") / facing for betting, line in lines.items()}
+    overall, by_betting, _ = badugi.chart(spot, "snow", min_frequency=1e-9).grids
+    assert cell(overall, "OOP", "Q", "fold") == pytest.approx(folds / facing)
+    assert folds / facing > 0.1
+    assert cell(overall, "OOP", "Q", "snow") == pytest.approx(sum(snows.values()))
+    assert cell(by_betting, "OOP, betting", "Q", "snow") == pytest.approx(snows["betting"])
+    assert snows["betting"] > 0.005
+
+
+def test_a_chart_names_its_game_and_what_its_shares_are_of(small, last_draw):
+    for name in ("open", "defend", "break", "snow", "last-round"):
+        data = badugi.chart(small, name, min_frequency=0.01).to_dict()
+        assert "heads-up play (cap 2, blinds 100/200" in data["scope"]
+        assert all(grid["share_of"] for grid in data["grids"])
+    assert "from the last draw, pot 6 bb" in badugi.chart(last_draw, "snow").scope
+
+
 def test_a_threshold_is_where_the_action_stops():
     locks = ["oop always bets with 8 badugi+", "oop never bets with not 8 badugi+", "ip always calls the last bet"]
     chart = badugi.chart(badugi.spot("any", "any", start="bet4", cap=2, locks=locks, **TINY), "last-round")
