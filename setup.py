@@ -38,6 +38,9 @@ def kernels(suffix: str, flags: list[str]) -> list[Extension]:
             if not copy.exists() or copy.read_text(encoding="utf-8") != text:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_text(text, encoding="utf-8")
+            # Cython would prefer the originals on PYTHONPATH to a copy that is only a namespace package.
+            for package in name.parents[:-1]:
+                (folder / package / "__init__.py").touch()
             if source.suffix == ".pyx" and (not suffix or source.stem in VECTORISED):
                 headers = {"include_dirs": [LANES_HEADER.parent.as_posix()], "depends": [LANES_HEADER.as_posix()]}
                 module = ".".join(name.with_suffix("").parts)
