@@ -21,7 +21,6 @@ from badugi_solver.training.trainer import Trainer
 from benchmarks.tools import Skipped, cells_of, in_fresh_process, peak_bytes
 
 _PRESET = "standard"
-_MOST_TIME_RATIO = 1.15
 
 
 @dataclass(frozen=True)
@@ -45,11 +44,8 @@ def run(quick: bool) -> str:
     spread = in_fresh_process(_on_workers, problem, plan, iterations)
     cells, ratio = cells_of(plan), spread.seconds_per_iteration / local.seconds_per_iteration
     workers = " and ".join(f"{gigabytes(peak)} ({peak / local.peak_bytes:.0%})" for peak in spread.worker_peak_bytes)
-    verdict = f"The aim of at most {_MOST_TIME_RATIO} is {'met' if ratio <= _MOST_TIME_RATIO else 'missed'}."
     tree = "The smallest tree at cap 2" if quick else f"The `{_PRESET}` preset's tree"
-    return f"""## Two threads against two workers
-
-{tree}: {cells:,} cells in {len(plan.shapes)} subgames, {iterations} iterations, with Dask on 127.0.0.1.
+    return f"""{tree}: {cells:,} cells in {len(plan.shapes)} subgames, {iterations} iterations, with Dask on 127.0.0.1.
 
 | | two threads | two one-thread workers |
 | --- | --- | --- |
@@ -58,7 +54,7 @@ def run(quick: bool) -> str:
 | peak memory, solving process | {gigabytes(local.peak_bytes)} | {gigabytes(spread.peak_bytes)}, with the scheduler |
 | peak memory, each worker | | {workers} |
 
-The workers take {ratio:.2f} times as long. {"No aim is set for so small a tree." if quick else verdict}
+The workers take {ratio:.2f} times as long.
 The trunk's regrets and the best responses are {"identical" if local.outcome == spread.outcome else "DIFFERENT"}.
 A local thread trains {cells / local.seconds_per_iteration / 2e6:,.0f} million cells a second.
 """
@@ -82,7 +78,7 @@ def _on_workers(problem: Problem, plan: Plan, iterations: int) -> _Side:
         LocalCluster(
             n_workers=2,
             threads_per_worker=1,
-            backend="127.0.0.1",
+            host="127.0.0.1",
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             silence_logs=logging.CRITICAL,  # a worker that is shut down in mid-heartbeat logs a traceback

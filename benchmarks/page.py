@@ -24,7 +24,6 @@ _WIDTH = 120
 
 def run_section(name: str, quick: bool) -> str:
     body = import_module(f"benchmarks.{name}").run(quick).strip()
-    body = re.sub(r"\A##? .*\n+", "", body)
     source = f"`python -m benchmarks {name}{' --quick' * quick}` on {hardware()}."
     paragraphs = [f"## {SECTIONS[name]}", source, *body.split("\n\n")]
     return (

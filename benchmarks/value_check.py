@@ -16,6 +16,7 @@ from badugi_game.deal import CARDS_NEEDED
 from badugi_game.notation.ranges import parse_range
 from badugi_game.public_state import PublicState
 from badugi_game.rules import N_DRAWS
+from badugi_solver.progress import bar
 from badugi_solver.real_deck import _cards
 from badugi_solver.real_deck.estimate import MIN_HANDS, Z_95
 from badugi_solver.strategy.policy import Policy
@@ -110,10 +111,8 @@ def check(strategy: badugi.Strategy, history: str, held: str, action: str, deals
 @click.option("-s", "--strategy", "path", default="shipped", help="A strategy for the heads-up game.")
 @click.option("--deals", type=click.IntRange(1), default=20_000_000, show_default=True, help="The most for one row.")
 def main(path: str, deals: int) -> None:
-    from tqdm import tqdm
-
     strategy = badugi.load(None if path == "shipped" else path)
-    rows = [check(strategy, history, held, action, deals) for history, held, action in tqdm(SPOTS, leave=False)]
+    rows = [check(strategy, *spot, deals) for spot in bar("checking", len(SPOTS), True, SPOTS)]
     click.echo(table(("decision", "hands", "action", "model, bb", "real deck, bb", "difference"), filter(None, rows)))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-import solver
+ROOT = Path(__file__).parents[3]
 
 
 class Farm:
@@ -38,14 +38,16 @@ class Farm:
             time.sleep(0.05)
         return list(self.workers())
 
-    def start(self):
+    def start(self, solver_root=ROOT / "solver"):
+        """`solver_root` is the folder that the worker imports `badugi_solver` from."""
         self._started += 1
         name = f"worker-{self._started}"
         options = f"--name {name} --nthreads {1 + self._started % 2} --memory-limit 2GB --no-nanny"
-        options += " --preload solver.cluster.worker"  # so that no short timeout has to cover the imports
-        local = "--backend 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
+        options += " --preload badugi_solver.cluster.worker"  # so that no short timeout has to cover the imports
+        local = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
         command = [sys.executable, "-m", "distributed.cli.dask_worker", self.address, *f"{options} {local}".split()]
-        environment = {**os.environ, "PYTHONPATH": str(Path(solver.__file__).parents[1])}
+        roots = (solver_root, ROOT / "abstractions", ROOT / "game")
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, roots))}
         with (self._folder / f"{name}.log").open("w") as log:
             self._processes[name] = subprocess.Popen(command, cwd=self._folder, env=environment, stderr=log)
 
@@ -61,7 +63,7 @@ def farm(tmp_path_factory):
     with (
         distributed.LocalCluster(
             n_workers=0,
-            backend="127.0.0.1",
+            host="127.0.0.1",
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             silence_logs=logging.CRITICAL,

@@ -1,5 +1,6 @@
 """Solves on real worker processes, against the same solve on this machine."""
 
+import shutil
 import signal
 import socket
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import badugi
+import badugi_solver
 from badugi.solving.solves import prepare_solve
 from badugi.strategy import core_of
 from badugi_game.errors import BadugiError
@@ -156,6 +158,34 @@ def test_a_worker_with_another_version_or_none_is_refused(farm, spoil, message):
             farm, odd, "sys.modules['badugi_solver.cluster.worker'] = m = worker.kept; m.RELEASE = worker.release"
         )
     assert watch.seen == []
+
+
+@pytest.fixture
+def edited_worker(farm, tmp_path):
+    """Makes the farm one worker, which runs a copy of the solver with one file edited and the same version number."""
+
+    def start(name, edit):
+        copy = Path(shutil.copytree(badugi_solver.__path__[0], tmp_path / "badugi_solver"))
+        (copy / name).write_bytes(edit((copy / name).read_bytes()))
+        farm.resize(0)
+        farm.start(tmp_path)
+        return farm.resize(1)[0]
+
+    yield start
+    farm.resize(0)
+
+
+@pytest.mark.parametrize("name", ["training/_cfr.pyx", "payoffs.pxd", "simd/lanes.h"])
+def test_a_worker_whose_kernel_sources_differ_is_refused(farm, edited_worker, name):
+    odd, watch = edited_worker(name, lambda source: source.replace(b"float", b"double", 1)), At(0, None)
+    with pytest.raises(BadugiError, match=f"worker {odd} has another version.*sources"):
+        solve_on(farm, SETTINGS, watch)
+    assert watch.seen == []
+
+
+def test_a_worker_with_the_same_sources_elsewhere_and_windows_line_ends_is_used(farm, edited_worker, expected):
+    edited_worker("training/_cfr.pyx", lambda source: b"\r\n".join(source.splitlines()) + b"\r\n")
+    assert contents(solve_on(farm, SETTINGS)) == expected
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
