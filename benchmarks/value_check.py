@@ -112,7 +112,8 @@ def check(strategy: badugi.Strategy, history: str, held: str, action: str, deals
 @click.option("--deals", type=click.IntRange(1), default=20_000_000, show_default=True, help="The most for one row.")
 def main(path: str, deals: int) -> None:
     strategy = badugi.load(None if path == "shipped" else path)
-    rows = [check(strategy, *spot, deals) for spot in bar("checking", len(SPOTS), True, SPOTS)]
+    spots = bar("checking", len(SPOTS), True, SPOTS)
+    rows = [check(strategy, history, held, action, deals) for history, held, action in spots]
     click.echo(table(("decision", "hands", "action", "model, bb", "real deck, bb", "difference"), filter(None, rows)))
 
 
