@@ -11,7 +11,13 @@ from .evaluation.exploiting import (
     exploitability as exploitability,
 )
 from .evaluation.opponents import Situation as Situation, from_function as from_function, opponent as opponent
-from .hands import Equity as Equity, Ranking as Ranking, equity as equity, rank_hands as rank_hands
+from .hands import (
+    BadugiWarning as BadugiWarning,
+    Equity as Equity,
+    Ranking as Ranking,
+    equity as equity,
+    rank_hands as rank_hands,
+)
 from .solving.locking import LockReport as LockReport, lock_report as lock_report
 from .solving.sizing import Sizing as Sizing, plan as plan
 from .solving.solves import Abstraction as Abstraction, SolveProgress as SolveProgress, solve as solve, spot as spot

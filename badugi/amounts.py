@@ -44,7 +44,11 @@ def parse_bytes(memory: str | float) -> int:
     """
     n_bytes = int(_amount(memory, {**_BYTES, "": 1}, "the memory", "a size such as 4GB or 800MB"))
     if n_bytes < _FEWEST_BYTES:
-        raise BadugiError(f"the memory is only {n_bytes:,} bytes; give a unit, as in 4GB or 800MB")
+        raise BadugiError(
+            f"the memory is only {n_bytes:,} bytes; give a unit, as in 4GB or 800MB",
+            "memory_without_unit",
+            bytes=n_bytes,
+        )
     return n_bytes
 
 
@@ -56,7 +60,7 @@ def parse_count(count: str | float, what: str) -> int:
     """
     number = round(_amount(count, _COUNTS, what, "a whole number"), 3)
     if number != int(number):
-        raise BadugiError(f"{what} must be a whole number, not {count}")
+        raise BadugiError(f"{what} must be a whole number, not {count}", "count_not_whole", what=what, given=str(count))
     return int(number)
 
 
@@ -76,7 +80,12 @@ def parse_stakes(stakes: str | Sequence[float], what: str) -> tuple[float, float
         typed = _text(stakes, what)
         parts = re.split(r"\s*(?:/|(?<=[\dk ])-)\s*|(?<=\d)\s+(?=\d)", typed)
     if len(parts) != 2:
-        raise BadugiError(f"{what} must be two amounts, as in 100/200, not {stakes!r}")
+        raise BadugiError(
+            f"{what} must be two amounts, as in 100/200, not {stakes!r}",
+            "not_two_amounts",
+            what=what,
+            given=repr(stakes),
+        )
     return parse_chips(parts[0], f"each of {what}"), parse_chips(parts[1], f"each of {what}")
 
 
@@ -92,7 +101,10 @@ def parse_pot(pot: str | float, big_blind: float) -> float:
     chips = _amount(pot, {**_CHIPS, "bbs?|big ?blinds?": big_blind}, "the pot", "chips or big blinds, as in 4.5bb")
     if 0 < chips < big_blind and "b" not in _text(str(pot), "the pot"):
         raise BadugiError(
-            f"a pot of {chips:g} chips is less than the big blind of {big_blind:g}; for big blinds, write {chips:g}bb"
+            f"a pot of {chips:g} chips is less than the big blind of {big_blind:g}; for big blinds, write {chips:g}bb",
+            "pot_below_big_blind",
+            chips=chips,
+            big_blind=big_blind,
         )
     return chips
 
@@ -121,5 +133,7 @@ def _amount(given: object, units: dict[str, float] | dict[str, int], what: str, 
     elif isinstance(given, Real) and not isinstance(given, bool):
         number = math.inf if isinstance(given, Integral) and int(given).bit_length() > 100 else float(given)
     if not 0 <= number < 1e30:
-        raise BadugiError(f"{what} must be {forms}, not {quoted(str(given))}")
+        raise BadugiError(
+            f"{what} must be {forms}, not {quoted(str(given))}", "bad_amount", what=what, forms=forms, given=str(given)
+        )
     return int(number) if number.is_integer() else number

@@ -6,7 +6,7 @@ from typing import Any
 
 from badugi_game.cards import card_names
 from badugi_game.equity import Equity as Equity, equity as equity
-from badugi_game.errors import BadugiError
+from badugi_game.errors import BadugiError, BadugiWarning as BadugiWarning
 from badugi_game.notation.hands import Hand, parse_hand
 from badugi_game.values import N_HANDS, counting_cards, value_counts, value_group, value_name
 
@@ -47,7 +47,7 @@ def rank_hands(*hands: str | Iterable[str]) -> Ranking:
     groups = [[given] if isinstance(given, str) or not isinstance(given, Iterable) else given for given in hands]
     ranked = tuple(_ranked(parse_hand(text)) for group in groups for text in group)
     if not ranked:
-        raise BadugiError("give at least one hand, such as As2h3dKd or A23x")
+        raise BadugiError("give at least one hand, such as As2h3dKd or A23x", "no_hands_to_rank")
     best = min(hand.rank for hand in ranked)
     return Ranking(ranked, tuple(index for index, hand in enumerate(ranked) if hand.rank == best))
 

@@ -19,6 +19,9 @@ _SHIPPED_NAME = "shipped.badugi"
 class Strategy:
     """How both seats play a game or a spot. Get one from `load`, `solve` or `spot`."""
 
+    #: On the result of `spot`: the oop and ip ranges as they were understood, in their standard spelling.
+    ranges_read: tuple[str, str] | None = None
+
     def __init__(self, policy: Policy, name: str, stored: StrategyFile | None = None) -> None:
         self.name, self._core = name, StrategyCore(policy, stored)
 

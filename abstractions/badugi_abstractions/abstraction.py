@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from badugi_game.errors import BadugiError, check_whole
+from badugi_game.errors import BadugiError, as_whole, check_whole
 from badugi_game.public_state import N_COUNTS
 from badugi_game.values import N_VALUES
 
@@ -24,13 +24,14 @@ class Abstraction:
         if self.cells is not None:
             if self.buckets is not None or self.max_draws is not None:
                 raise BadugiError("an abstraction has either a number of cells, or buckets and draws, not both")
-            check_whole("cells", self.cells, 1, MAX_CELLS)
+            object.__setattr__(self, "cells", check_whole("cells", self.cells, 1, MAX_CELLS))
             return
         for name, low, high in (("buckets", 2, N_VALUES), ("max_draws", 0, N_COUNTS - 1)):
-            given = getattr(self, name)
+            given = as_whole(getattr(self, name))
             numbers = (given,) * 3 if isinstance(given, int) else given
             if not isinstance(numbers, tuple | list) or len(numbers) != 3:
                 raise BadugiError(f"{name} must be one number or three, not {given!r}")
+            numbers = tuple(map(as_whole, numbers))
             if not all(isinstance(number, int) and low <= number <= high for number in numbers):
                 raise BadugiError(f"{name} must be whole numbers from {low} to {high:,}, not {given!r}")
             object.__setattr__(self, name, tuple(numbers))

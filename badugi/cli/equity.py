@@ -3,12 +3,12 @@
 import click
 
 from badugi.cli.common import json_option, print_json, say, show_table
+from badugi.cli.input_warnings import show_warnings
 from badugi_game.cards import card_names
 from badugi_game.equity import DEFAULT_SAMPLES, Equity, equity
 from badugi_game.notation.hands import parse_cards
 from badugi_game.notation.named_ranges import is_range_name
-
-_LABEL_CHARACTERS = 40
+from badugi_game.notation.ranges import shortened
 
 
 @click.command("equity", epilog='Example: badugi equity A23x "J badugi" --draws 2 --policy draw,pat')
@@ -35,20 +35,20 @@ def command(a: str, b: str, draws: int, policy: str, dead: str, samples: int, se
     result = equity(a, b, draws=draws, policies=policy, dead=dead, seed=seed, samples=samples)
     dead_cards = card_names(parse_cards(dead))
     notes = [f"{name} is an assumed range, not a solution." for name in dict.fromkeys((a, b)) if is_range_name(name)]
+    warnings = show_warnings(result.warnings)
     if not as_json:
-        _show(result, (a, b), draws, dead_cards, notes)
+        _show(result, draws, dead_cards, notes)
         return
-    print_json({**result.to_dict(), "draws": draws, "dead": dead_cards, "notes": notes})
+    print_json({**result.to_dict(), "draws": draws, "dead": dead_cards, "notes": notes + warnings["notes"]})
 
 
-def _show(result: Equity, names: tuple[str, str], draws: int, dead_cards: list[str], notes: list[str]) -> None:
+def _show(result: Equity, draws: int, dead_cards: list[str], notes: list[str]) -> None:
     interval = "" if result.exact else f" ± {result.ci95:.2%}"
     rows = [["equity", "hands", "of all", "drawing rule", "holding"]]
-    for name, share, (hands, of_all), policy in zip(names, result.shares, result.sizes, result.policies, strict=True):
-        label = " ".join(name.split())
-        label = label if len(label) <= _LABEL_CHARACTERS else f"{label[: _LABEL_CHARACTERS - 3]}..."
+    players = zip(result.holdings, result.shares, result.sizes, result.policies, strict=True)
+    for holding, share, (hands, of_all), policy in players:
         size = [f"{hands:,.1f}".removesuffix(".0"), f"{100 * of_all:.3g}%"]
-        rows.append([f"{share:.2%}{interval}", *size, policy * (draws > 0), label])
+        rows.append([f"{share:.2%}{interval}", *size, policy * (draws > 0), shortened(holding)])
     facts = ["Real deck", f"{draws or 'no'} draw{'s' * (draws != 1)} to come"]
     facts += [f"dead cards {' '.join(dead_cards)}"] * bool(dead_cards)
     method = "Exact" if result.exact else f"Sampled from {result.trials:,} deals, with 95% intervals"

@@ -18,7 +18,7 @@ _MAX_LINE_CHARACTERS = 20_000
 _HALF_WIDTH = {0x3000: " ", 0xA0: " ", **{code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}}
 _SEPARATORS = "=:,;|\t "
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
-_NOT_A_SETTING = re.compile(r"#.*|//.*|;.*|\[.*\]|sep=.|\W*(?:key|name|option|setting)s?\W+values?\W*|\W*", re.I)
+_NOT_A_SETTING = re.compile(r"#.*|//.*|;.*|\[[^=]*\]|sep=.|\W*(?:key|name|option|setting)s?\W+values?\W*|\W*", re.I)
 _YES, _NO = ("", "yes", "true", "on", "1", "y"), ("no", "false", "off", "0", "n")
 
 
@@ -46,15 +46,19 @@ def read_settings(path: str, options: list[click.Option]) -> dict[str, Any]:
     for number, line in enumerate(read_text(os.path.expanduser(path), MAX_BYTES).split("\n"), 1):
         try:
             if len(line) > _MAX_LINE_CHARACTERS:
-                raise BadugiError(f"a line may have at most {_MAX_LINE_CHARACTERS:,} characters")
+                raise BadugiError(
+                    f"a line may have at most {_MAX_LINE_CHARACTERS:,} characters",
+                    "line_too_long",
+                    limit=_MAX_LINE_CHARACTERS,
+                )
             if _NOT_A_SETTING.fullmatch(line.translate(_HALF_WIDTH).strip()):
                 continue
             key, text = _split(line.strip(), list(by_key))
             _store(values, key, by_key[key], text)
         except BadugiError as error:
-            raise BadugiError(f"{path}, line {number}: {error}") from None
+            raise error.within(f"{path}, line {number}", "in_file_line", path=path, line=number) from None
     if not values:
-        raise BadugiError(f"{path} holds no settings; write lines such as: cap = 4")
+        raise BadugiError(f"{path} holds no settings; write lines such as: cap = 4", "no_settings", path=path)
     return values
 
 
@@ -69,7 +73,9 @@ def _split(line: str, keys: list[str]) -> tuple[str, str]:
     name = re.split(r"[=:,;|\t]", narrow)[0].strip("\"'- ").lower()
     close = get_close_matches(name, keys, 1) or get_close_matches(name.partition(" ")[0], keys, 1)
     hint = f"did you mean {close[0]}?" if close else "write lines such as 'cap = 4', and start a comment with #"
-    raise BadugiError(f"{quoted(name)} is not an option of this command; {hint}")
+    raise BadugiError(
+        f"{quoted(name)} is not an option of this command; {hint}", "unknown_setting", name=name, close=close
+    )
 
 
 def _value(typed: str) -> str:
@@ -87,11 +93,13 @@ def _store(values: dict[str, Any], key: str, option: click.Option, text: str) ->
     if option.is_flag:
         word = plain(text, key, _MAX_LINE_CHARACTERS)
         if word not in _YES + _NO:
-            raise BadugiError(f"{key} must be yes or no, not {quoted(text)}")
+            raise BadugiError(
+                f"{key} must be yes or no, not {quoted(text)}", "setting_not_yes_or_no", name=key, text=text
+            )
         value = word in _YES
     elif not text:
-        raise BadugiError(f"{key} has no value")
+        raise BadugiError(f"{key} has no value", "setting_without_value", name=key)
     if option.multiple:
         values.setdefault(option.name, []).append(value)
     elif values.setdefault(option.name, value) != value:
-        raise BadugiError(f"{key} is given twice, with different values")
+        raise BadugiError(f"{key} is given twice, with different values", "setting_given_twice", name=key)

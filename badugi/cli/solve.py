@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from badugi.cli.input_warnings import shown_warnings
 from badugi.cli.solve_options import solve_options, split_options
 from badugi.cli.solve_run import carry_out
 from badugi.solving.solves import prepare_solve
@@ -18,4 +19,6 @@ def command(**options: Any) -> None:
     Ctrl-C leaves a usable strategy, and a checkpoint for --resume.
     """
     keywords, handling = split_options(options)
-    carry_out(*prepare_solve(**keywords), handling)
+    with shown_warnings() as warnings:
+        problem, settings = prepare_solve(**keywords)
+    carry_out(problem, settings, handling, warnings)

@@ -39,7 +39,8 @@ def carry_out(problem: Problem, settings: Settings, handling: Handling, extras: 
 
         plan = plan_for(problem, settings, workers=handling.workers, scheduler=handling.scheduler)
         if handling.as_json:
-            print_json({**plan.to_dict(), **(extras or {})})
+            entries = {**plan.to_dict(), **(extras or {})}
+            print_json({**entries, "notes": [*plan.notes, *(extras or {}).get("notes", ())]})
         else:
             say(plan)
         return

@@ -5,11 +5,12 @@ from typing import Any
 import click
 
 from badugi.cli.common import note, say
+from badugi.cli.input_warnings import shown_warnings
 from badugi.cli.solve_options import solve_options, split_options
 from badugi.cli.solve_run import carry_out
-from badugi.solving.solves import prepare_spot, range_weights
-from badugi_game.notation.named_ranges import is_range_name
-from badugi_game.notation.ranges import describe_range, range_size
+from badugi.solving.solves import prepare_spot
+from badugi.solving.spot_ranges import spot_range
+from badugi_game.notation.ranges import describe_range, shortened
 from badugi_game.rules import SEATS
 
 
@@ -30,15 +31,17 @@ def command(oop: str, ip: str, pot: str, start: str, **options: Any) -> None:
     With no --iterations, --target or --time, the solve stops at an exploitability of 1% of the pot.
     """
     keywords, handling = split_options(options)
-    weights = [range_weights(source, seat) for seat, source in enumerate((oop, ip))]
-    problem, settings = prepare_spot(*weights, pot=pot, start=start, **keywords)
+    understood = [spot_range(source, seat) for seat, source in enumerate((oop, ip))]
+    with shown_warnings() as warnings:
+        problem, settings = prepare_spot(*understood, pot=pot, start=start, **keywords)
     if problem.start.rules.ante or problem.start.rules.blind_vs_blind:
         note("A spot begins after the blinds and antes, so they change nothing: --pot must already include them.")
     ranges = {}
-    for seat, source, held in zip(SEATS, (oop, ip), weights, strict=True):
-        assumed, (hands, share) = is_range_name(source), range_size(held)
+    for seat, source, held in zip(SEATS, (oop, ip), understood, strict=True):
+        assumed, (hands, share) = held.name is not None, held.size
         caveat = f"; {source} is an assumption, not a solution" if assumed else ""
         echo = note if handling.as_json else say
-        echo(f"{seat}: {describe_range(held)}{caveat}.")
-        ranges[seat] = {"range": source, "hands": hands, "share": share, "assumed": assumed}
-    carry_out(problem, settings, handling, {"ranges": ranges})
+        echo(f"{seat}: {describe_range(held.weights)}{caveat}.")
+        echo(f"  Read as: {shortened(held.text)}")
+        ranges[seat] = {"range": source, "read_as": held.text, "hands": hands, "share": share, "assumed": assumed}
+    carry_out(problem, settings, handling, {"ranges": ranges, **warnings})

@@ -13,7 +13,7 @@ from badugi.evaluation.opponents import OPPONENTS, checked_rules, opponent
 from badugi.strategy import Strategy, core_of, load
 from badugi.wording import game_words
 from badugi_game.deal import Deal
-from badugi_game.errors import BadugiError, check_whole
+from badugi_game.errors import BadugiError, as_whole, check_whole
 from badugi_game.histories import phh_text, phhs_text
 from badugi_game.root import Root
 from badugi_game.rules import SEATS, STAGES, Rules
@@ -63,7 +63,7 @@ def compare(
     `exact` finds the result in the model, and the differences among the `decisions` most frequent decisions. `aivat`
     narrows the real deck's interval. A match with a bot has neither. `phh` names a file for the first 10,000 hands.
     """
-    options = _Options(hands, seed, exact, aivat, decisions, threads, progress)
+    options = _Options(as_whole(hands), as_whole(seed), exact, aivat, as_whole(decisions), threads, progress)
     players, names, game = _seat([a, b], rules)
     if phh is None:
         return _compare(players, names, game, options)
@@ -94,7 +94,7 @@ def cross_table(
     entrants = list(strategies)
     if not 2 <= len(entrants) <= MAX_PLAYERS:
         raise BadugiError(f"a cross table needs 2 to {MAX_PLAYERS} strategies, not {len(entrants)}")
-    options = _Options(hands, seed, exact, aivat, decisions, threads, progress)
+    options = _Options(as_whole(hands), as_whole(seed), exact, aivat, as_whole(decisions), threads, progress)
     players, names, game = _seat(entrants, rules)
     options.hands_for(players)
     pairs = bar("pairs", None, progress, list(combinations(range(len(players)), 2)))

@@ -88,7 +88,7 @@ def from_function(
     root = _game(rules, like)
     if not callable(function):
         raise BadugiError(f"from_function needs a function of one situation, not {function!r}")
-    check_whole("max_draw", max_draw, 0, N_COUNTS - 1)
+    max_draw = check_whole("max_draw", max_draw, 0, N_COUNTS - 1)
     if whole_history and (n_decisions := count_decisions(root.start, max_draw)) > MAX_DECISIONS:
         raise BadugiError(
             f"this game has {n_decisions:,} decisions, and a function of the whole history may have {MAX_DECISIONS:,}; "

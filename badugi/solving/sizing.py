@@ -4,7 +4,6 @@ import heapq
 import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -154,8 +153,8 @@ def _workers(settings: Settings, workers: int | None, scheduler: Any) -> list[Wo
             return cluster.workers
     if workers is None:
         return None
-    check_whole("workers", workers, 1, MAX_WORKERS, Integral)
-    return [Worker("planned", thread_count(settings.threads))] * int(workers)
+    workers = check_whole("workers", workers, 1, MAX_WORKERS)
+    return [Worker("planned", thread_count(settings.threads))] * workers
 
 
 def _tree(

@@ -8,20 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
 from badugi.amounts import parse_bytes, parse_chips, parse_pot, parse_seconds, parse_stakes, parse_target
+from badugi.solving.spot_ranges import RangeSource, spot_range, spot_weights
 from badugi.strategy import Strategy, stored_strategy
 from badugi_abstractions.abstraction import Abstraction
-from badugi_game.errors import BadugiError
+from badugi_game.errors import BadugiError, as_whole
 from badugi_game.locks import Lock
 from badugi_game.notation.locks import parse_lock
-from badugi_game.notation.named_ranges import read_range
 from badugi_game.notation.typed_text import one_of, plain, quoted
 from badugi_game.public_state import PublicState
 from badugi_game.rules import IP, OOP, SEATS, STAGES, Rules
-from badugi_game.values import N_VALUES
 from badugi_solver.training import solve as training
 from badugi_solver.training.backends import Backend
 from badugi_solver.training.checkpoint import SolveProgress as SolveProgress
@@ -29,8 +25,6 @@ from badugi_solver.training.interrupts import StopRequest
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import DEFAULT_PRESET, Settings
 
-#: Range text, a file, a name such as ``bb:call``, or a weight for each of the 1,092 values.
-RangeSource = str | os.PathLike[str] | ArrayLike
 Stakes = str | Sequence[float]
 
 #: Where a spot stops if it is given no limit.
@@ -102,7 +96,10 @@ def spot(
     are multiplied by how often each value is dealt. `pot` is in chips or big blinds (``"4.5bb"``), dead money
     included. With no other limit the solve stops at an exploitability of 1% of the pot.
     """
-    return run(*prepare_spot(oop, ip, pot=pot, start=start, **options), callback=callback, client=client)
+    ranges = spot_range(oop, OOP), spot_range(ip, IP)
+    strategy = run(*prepare_spot(*ranges, pot=pot, start=start, **options), callback=callback, client=client)
+    strategy.ranges_read = ranges[OOP].text, ranges[IP].text
+    return strategy
 
 
 def prepare_solve(*, locks: str | Iterable[str] = (), **options: Any) -> tuple[Problem, Settings]:
@@ -124,7 +121,7 @@ def prepare_spot(
     """What `spot` would run, given its arguments but for `callback` and `client`."""
     rules = _take_rules(options)
     first = PublicState.start(rules, _stage(start), parse_pot(pot, rules.big_blind))
-    weights = np.array([range_weights(oop, OOP), range_weights(ip, IP)])
+    weights = spot_weights(spot_range(oop, OOP), spot_range(ip, IP), first)
     problem = Problem.dealt(first, weights, locks=_locks(locks, first))
     settings = make_settings(first, **options)
     # With both seats locked there is no measure for a target to apply to.
@@ -167,7 +164,7 @@ def make_rules(
     """
     if rules is not None and not isinstance(rules, Rules):
         raise BadugiError(f"the rules must be a Rules, not {rules!r}")
-    changes: dict[str, Any] = {"cap": _whole(cap), "blind_vs_blind": blind_vs_blind}
+    changes: dict[str, Any] = {"cap": as_whole(cap), "blind_vs_blind": blind_vs_blind}
     if blinds is not None:
         small, big = parse_stakes(blinds, "the blinds")
         changes |= {"small_blind": small, "big_blind": big, "small_bet": big, "big_bet": 2 * big}
@@ -206,11 +203,11 @@ def make_settings(
         preset=DEFAULT_PRESET if preset is None else plain(preset, "the preset", 50),
         abstraction=abstraction,
         memory=None if memory is None else parse_bytes(memory),
-        levels=_whole(levels),
-        iterations=_whole(iterations),
+        levels=as_whole(levels),
+        iterations=as_whole(iterations),
         seconds=None if time is None else parse_seconds(time),
         target_mbb=None if target is None else parse_target(target, first.pot / first.rules.big_blind),
-        threads=_whole(threads),
+        threads=as_whole(threads),
         output=None if output is None else Path(os.path.expanduser(output)),
         force=force,
         resume=resume,
@@ -221,28 +218,6 @@ def make_settings(
     if checkpoint_every is None:
         return settings
     return replace(settings, checkpoint_seconds=parse_seconds(checkpoint_every, "the checkpoint interval"))
-
-
-def range_weights(source: RangeSource, seat: int) -> NDArray[np.float64]:
-    """(1092,): the weight of each value in `seat`'s range, before how often it is dealt."""
-    try:
-        if isinstance(source, str | os.PathLike):
-            return read_range(source if isinstance(source, str) else Path(source))
-        return _checked_weights(source)
-    except BadugiError as error:
-        raise BadugiError(f"the {SEATS[seat]} range: {error}") from None
-
-
-def _checked_weights(source: ArrayLike) -> NDArray[np.float64]:
-    try:
-        weights = np.array(source, np.float64)
-    except (TypeError, ValueError):
-        weights = np.empty(0)
-    if weights.shape != (N_VALUES,) or not np.isfinite(weights).all() or weights.min() < 0:
-        raise BadugiError(f"give text, a file, or a weight of 0 or more for each of the {N_VALUES:,} values")
-    if not weights.any():
-        raise BadugiError("it holds no hands")
-    return weights / weights.max()
 
 
 def _take_rules(options: dict[str, Any]) -> Rules:
@@ -260,11 +235,6 @@ def _stage(name: str) -> int:
         hint = "; solve does the whole game" if typed == STAGES[0] else ""
         raise BadugiError(f"a spot starts from {one_of(STAGES[1:])}, not {quoted(name)}{hint}")
     return STAGES.index(typed)
-
-
-def _whole(number: int | None) -> int | None:
-    """NumPy's integers count as whole numbers too."""
-    return int(number) if isinstance(number, np.integer) else number
 
 
 def _backend(client: Any) -> AbstractContextManager[Backend | None]:

@@ -34,5 +34,5 @@ def card_from_name(name: str) -> int:
     badugi_game.errors.BadugiError: 'Zs' is not a card
     """
     if len(name) != 2 or name[0] not in RANKS or name[1] not in SUITS:
-        raise BadugiError(f"{name!r} is not a card")
+        raise BadugiError(f"{name!r} is not a card", "not_a_card", text=name)
     return RANKS.index(name[0]) * 4 + SUITS.index(name[1])

@@ -57,7 +57,12 @@ class Deal:
     def __init__(self, start: PublicState, deck: Iterable[int]) -> None:
         self.deck = _different_cards(deck, "the deck")
         if len(self.deck) < CARDS_NEEDED:
-            raise BadugiError(f"a deal needs a deck of at least {CARDS_NEEDED} cards, not {len(self.deck)}")
+            raise BadugiError(
+                f"a deal needs a deck of at least {CARDS_NEEDED} cards, not {len(self.deck)}",
+                "deck_too_small",
+                least=CARDS_NEEDED,
+                count=len(self.deck),
+            )
         self.start = self.state = start
         #: The cards that each seat holds now, and all that it has thrown.
         self.hands: tuple[Cards, ...] = self.starting_hands
@@ -74,11 +79,16 @@ class Deal:
     ) -> "Deal":
         """A deal from a shuffled deck without the `dead` cards. A seat whose entry in `hands` is None gets any four."""
         if len(hands) != 2 or any(hand is not None and len(hand) != HAND_SIZE for hand in hands):
-            raise BadugiError(f"give each of the two seats {HAND_SIZE} cards or None")
+            raise BadugiError(f"give each of the two seats {HAND_SIZE} cards or None", "bad_starting_hands")
         given = [card for hand in hands if hand is not None for card in hand]
         taken = _different_cards([*given, *dead], "the hands and dead cards")
         if len(dead) > N_CARDS - CARDS_NEEDED:
-            raise BadugiError(f"at most {N_CARDS - CARDS_NEEDED} cards may be dead, not {len(dead)}")
+            raise BadugiError(
+                f"at most {N_CARDS - CARDS_NEEDED} cards may be dead, not {len(dead)}",
+                "too_many_dead_cards",
+                most=N_CARDS - CARDS_NEEDED,
+                count=len(dead),
+            )
         rest = [card for card in range(N_CARDS) if card not in taken]
         random.Random(seed).shuffle(rest)
         top: list[int] = []
@@ -121,7 +131,7 @@ class Deal:
     def winners(self) -> tuple[int, ...]:
         """The seat that takes the pot, or both when it is split."""
         if not self.is_over:
-            raise BadugiError("the hand is not over")
+            raise BadugiError("the hand is not over", "hand_not_over")
         if self.state.folder is not None:
             return (1 - self.state.folder,)
         values = [value_of(hand) for hand in self.hands]
@@ -167,9 +177,16 @@ def _different_cards(cards: Iterable[int], where: str) -> Cards:
     checked: list[int] = []
     for card in cards:
         if isinstance(card, bool) or not isinstance(card, int | Integral) or not 0 <= card < N_CARDS:
-            raise BadugiError(f"{card!r} in {where} is not a card; cards are numbers from 0 to {N_CARDS - 1}")
+            raise BadugiError(
+                f"{card!r} in {where} is not a card; cards are numbers from 0 to {N_CARDS - 1}",
+                "bad_card_number",
+                given=repr(card),
+                where=where,
+            )
         if card in checked:
-            raise BadugiError(f"{card_name(card)} appears twice in {where}")
+            raise BadugiError(
+                f"{card_name(card)} appears twice in {where}", "card_dealt_twice", card=card_name(card), where=where
+            )
         checked.append(int(card))
     return tuple(checked)
 
@@ -177,8 +194,18 @@ def _different_cards(cards: Iterable[int], where: str) -> Cards:
 def _chosen_discards(discard: Iterable[int], held: Cards, action: str, count: int) -> Cards:
     thrown = _different_cards(discard, "the discards")
     if len(thrown) != count:
-        raise BadugiError(f"{action} throws {count} of the player's cards, not {len(thrown)}")
+        raise BadugiError(
+            f"{action} throws {count} of the player's cards, not {len(thrown)}",
+            "wrong_discard_count",
+            action=action,
+            count=count,
+            given=len(thrown),
+        )
     for card in thrown:
         if card not in held:
-            raise BadugiError(f"{card_name(card)} cannot be thrown: the player does not hold it")
+            raise BadugiError(
+                f"{card_name(card)} cannot be thrown: the player does not hold it",
+                "discard_not_held",
+                card=card_name(card),
+            )
     return thrown

@@ -4,14 +4,12 @@ With no cards to change, the answer is exact for any two ranges. With draws, eve
 few enough, and deals are sampled otherwise.
 """
 
-import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations
 from math import comb
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +17,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from badugi_game.cards import HAND_SIZE, N_CARDS, RANKS, card_name
-from badugi_game.errors import BadugiError, check_whole
+from badugi_game.errors import BadugiError, BadugiWarning, check_whole
 from badugi_game.notation.hands import looks_like_range, parse_cards, parse_hand
-from badugi_game.notation.named_ranges import read_range
-from badugi_game.notation.ranges import range_size
+from badugi_game.notation.named_ranges import find_range, looks_like_file
+from badugi_game.notation.ranges import Range
 from badugi_game.notation.typed_text import plain, quoted
 from badugi_game.rules import N_DRAWS
-from badugi_game.values import N_HANDS, N_VALUES, VALUE_RANKS, VALUE_SIZES, VALUE_TOPS, all_hands, values_of
+from badugi_game.values import N_VALUES, VALUE_RANKS, VALUE_SIZES, VALUE_TOPS, all_hands, values_of
 
 DEFAULT_SAMPLES = 400_000
 MAX_SAMPLES = 10_000_000
@@ -35,7 +33,6 @@ MAX_ENUMERATED = 2_000_000
 _BATCH = 200_000
 _MAX_ATTEMPTS = 50
 _BINOMIALS = np.array([[comb(card, place + 1) for card in range(N_CARDS)] for place in range(HAND_SIZE)], np.int32)
-_NO_DEAL = "these hands cannot be dealt together: they need the same cards, or dead ones"
 
 Indexes = NDArray[np.integer]
 Weights = NDArray[np.float64]
@@ -52,6 +49,8 @@ class Equity:
     trials: int  # deals enumerated or sampled
     sizes: tuple[tuple[float, float], tuple[float, float]]  # hands and share of all hands, before card removal
     policies: tuple[str, str]  # the drawing rules in their standard spelling
+    holdings: tuple[str, str] = field(default=("", ""), compare=False)  # the hands or ranges, as they were understood
+    warnings: tuple[BadugiWarning, ...] = field(default=(), compare=False)  # where that reading may surprise
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data. ``badugi equity --json`` prints this, and says back the question."""
@@ -62,7 +61,11 @@ class Equity:
             "ci95": self.ci95,
             "deals": self.trials,
             "policies": list(self.policies),
-            "ranges": [{"hands": hands, "share": share} for hands, share in self.sizes],
+            "ranges": [
+                {"read_as": text, "hands": hands, "share": share}
+                for text, (hands, share) in zip(self.holdings, self.sizes, strict=True)
+            ],
+            "warnings": [warning.to_dict() for warning in self.warnings],
             "game": "real deck",
         }
 
@@ -71,7 +74,6 @@ class Equity:
 class _Player:
     hands: Indexes  # rows of the hand table, best value first
     weights: Weights
-    size: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ def equity(
     seed: int = 0,
     samples: int = DEFAULT_SAMPLES,
 ) -> Equity:
-    """`a` against `b`, each a hand or anything that `read_range` takes, averaged over the suits not given.
+    """`a` against `b`, each a hand or anything that `find_range` takes, averaged over the suits not given.
 
     `policies` holds each player's drawing rule (see `drawing_rule`); one rule serves both players.
     `seed` and `samples` matter only when the deals are too many to enumerate.
@@ -121,12 +123,13 @@ def equity(
     Traceback (most recent call last):
     badugi_game.errors.BadugiError: As is in both hands
     """
-    check_whole("the number of draws", draws, 0, N_DRAWS, Integral)
-    check_whole("the number of samples", samples, 100, MAX_SAMPLES, Integral)
-    check_whole("the seed", seed, 0, 2**64 - 1, Integral)
+    draws = check_whole("the number of draws", draws, 0, N_DRAWS)
+    samples = check_whole("the number of samples", samples, 100, MAX_SAMPLES)
+    seed = check_whole("the seed", seed, 0, 2**64 - 1)
     names, rules = zip(*(drawing_rule(policy, draws) for policy in _two_policies(policies)), strict=True)
     dead_cards = _dead_cards(dead)
-    players = _players(a, b, dead_cards)
+    first, second = _holding(a), _holding(b)
+    players = _players([first, second], dead_cards)
     gone = sum(1 << card for card in dead_cards)
     turns = _turns(rules)
 
@@ -139,12 +142,20 @@ def equity(
         outcomes, exact = _sample(players, turns, gone, samples, np.random.default_rng(seed)), False
         trials = int(outcomes.sum())
     if trials == 0:
-        raise BadugiError(_NO_DEAL)
+        raise _no_deal()
     win, tie, _ = (float(chance) for chance in outcomes / outcomes.sum())
     share = win + tie / 2
     # The floor is the rule of three, for an outcome too rare to have been seen.
     ci95 = 0.0 if exact else max(1.96 * (max(win + tie / 4 - share**2, 0) / trials) ** 0.5, 3 / trials)
-    return Equity((share, 1 - share), tie, exact, ci95, trials, (players[0].size, players[1].size), names)
+    sizes, holdings, notes = (first.size, second.size), (first.text, second.text), (*first.notes, *second.notes)
+    return Equity((share, 1 - share), tie, exact, ci95, trials, sizes, names, holdings, notes)
+
+
+def can_be_dealt(a: Weights, b: Weights) -> bool:
+    """Whether one deck holds a hand of each range at once, given the weight of each value, (1092,)."""
+    values, bits = values_of(all_hands()), _bits(all_hands())
+    fewer, more = sorted((bits[weights[values] > 0] for weights in (a, b)), key=len)
+    return any((more & hand == 0).any() for hand in fewer)
 
 
 def drawing_rule(text: str, draws: int) -> tuple[str, NDArray[np.int64]]:
@@ -159,12 +170,18 @@ def drawing_rule(text: str, draws: int) -> tuple[str, NDArray[np.int64]]:
     """
     names, counts = zip(*map(_one_rule, plain(text, "a drawing rule", 100).split("/")), strict=True)
     if len(names) not in (1, draws):
-        raise BadugiError(f"the drawing rule {quoted(text)} covers {len(names)} draws, but {draws} are to come")
+        raise BadugiError(
+            f"the drawing rule {quoted(text)} covers {len(names)} draws, but {draws} are to come",
+            "rule_covers_other_draws",
+            text=text,
+            covers=len(names),
+            draws=draws,
+        )
     return "/".join(names), np.broadcast_to(counts, (draws, N_VALUES))
 
 
 def _one_rule(typed: str) -> tuple[str, NDArray[np.int64]]:
-    word = re.sub(r"[\s:=_-]", "", typed).replace("10", "t")
+    word = re.sub(r"(?<=[a-z])(?:[_-]| *[:=])(?= *\w)|\s", "", typed).replace("10", "t")
     idle = HAND_SIZE - VALUE_SIZES
     if word in ("pat", "standpat", "パット", "スタンドパット"):
         word = "0"
@@ -177,7 +194,11 @@ def _one_rule(typed: str) -> tuple[str, NDArray[np.int64]]:
         if limit[1] == "break":
             return name, idle + ((idle == 0) & (top <= VALUE_TOPS))
         return name, idle + np.array([sum(rank > top for rank in ranks) for ranks in VALUE_RANKS])
-    raise BadugiError(f"{quoted(typed)} is not a drawing rule; write pat, draw, break J, keep 8 or draw 2")
+    raise BadugiError(
+        f"{quoted(typed)} is not a drawing rule; write pat, draw, break J, keep 8 or draw 2",
+        "not_a_drawing_rule",
+        text=typed,
+    )
 
 
 def _turns(rules: Sequence[Indexes]) -> list[_Turn]:
@@ -198,50 +219,76 @@ def _two_policies(policies: str | Sequence[str]) -> list[str]:
         re.split("[,;]", plain(policies, "the drawing rules", 200)) if isinstance(policies, str) else list(policies)
     )
     if len(listed) not in (1, 2):
-        raise BadugiError(f"give a drawing rule for each of the two players, as in pat,draw; not {len(listed)} rules")
+        raise BadugiError(
+            f"give a drawing rule for each of the two players, as in pat,draw; not {len(listed)} rules",
+            "not_two_drawing_rules",
+            count=len(listed),
+        )
     return [listed[0], listed[-1]]
 
 
 def _dead_cards(dead: str | Iterable[int]) -> tuple[int, ...]:
     if isinstance(dead, str):
         return parse_cards(dead)
-    cards = tuple(dead)
-    for card in cards:
-        check_whole("a dead card that is not given as text", card, 0, N_CARDS - 1, Integral)
+    cards = [check_whole("a dead card that is not given as text", card, 0, N_CARDS - 1) for card in dead]
     return parse_cards("".join(map(card_name, cards)))
 
 
-def _holding(source: str | Path) -> tuple[tuple[int, ...], Weights]:
-    """A hand's real cards, if they are given, and the weight of each value."""
-    if not isinstance(source, str) or looks_like_range(source):
-        return (), read_range(source)
+def _holding(source: str | Path) -> Range:
+    """A hand or a range. The hand reader refuses any text that would mean something else as a range."""
+    if not isinstance(source, str):
+        return find_range(source, keep_suits=True)
     try:
         hand = parse_hand(source)
-    except BadugiError:
-        if not re.search(r"[,;\n][^,;]{3}|[.\\/]|\b(?:all|random|not)\b", source) and not os.path.exists(source):
-            raise
-        return (), read_range(source)
-    return hand.cards or (), (np.arange(N_VALUES) == hand.value).astype(np.float64)
+    except BadugiError as not_a_hand:
+        try:
+            return find_range(source, keep_suits=True)
+        except BadugiError:
+            if looks_like_range(source) or looks_like_file(source) or re.search(r"[,;\n][^,;]{3}", source):
+                raise
+            raise not_a_hand from None
+    if hand.cards:
+        return Range(str(hand), np.zeros(N_VALUES), suited={tuple(sorted(hand.cards)): 1.0})
+    return Range(str(hand), (np.arange(N_VALUES) == hand.value).astype(np.float64), hand.notes)
 
 
-def _players(a: str | Path, b: str | Path, dead: tuple[int, ...]) -> list[_Player]:
-    holdings = [_holding(a), _holding(b)]
-    if shared := set(holdings[0][0]) & set(holdings[1][0]):
-        raise BadugiError(f"{card_name(min(shared))} is in both hands")
+def _known_cards(holding: Range) -> set[int]:
+    """The cards of a holding that is one real hand."""
+    return set(*holding.suited) if len(holding.suited) == 1 and not holding.weights.any() else set()
+
+
+def _players(holdings: list[Range], dead: tuple[int, ...]) -> list[_Player]:
+    known = [_known_cards(holding) for holding in holdings]
+    if shared := known[0] & known[1]:
+        raise BadugiError(
+            f"{card_name(min(shared))} is in both hands", "card_in_both_hands", card=card_name(min(shared))
+        )
     table, players = _hand_table(), []
-    for source, (cards, weights), (other_cards, _) in zip((a, b), holdings, holdings[::-1], strict=True):
-        if shared := set(cards) & set(dead):
-            raise BadugiError(f"{card_name(min(shared))} is both in a hand and dead")
-        if cards:
-            players.append(_Player(_rows(np.array([sorted(cards)])), np.ones(1), (1.0, 1 / N_HANDS)))
-            continue
+    for holding, cards, other_cards in zip(holdings, known, known[::-1], strict=True):
+        if shared := cards & set(dead):
+            raise BadugiError(
+                f"{card_name(min(shared))} is both in a hand and dead",
+                "card_held_and_dead",
+                card=card_name(min(shared)),
+            )
+        weights = holding.weights[table.values]
+        if holding.suited:
+            weights[_rows(np.array(list(holding.suited)))] = list(holding.suited.values())
         taken = sum(1 << card for card in {*dead, *other_cards})
-        hands = np.flatnonzero((weights[table.values] > 0) & (table.bits & taken == 0))
+        hands = np.flatnonzero((weights > 0) & (table.bits & taken == 0))
         if not hands.size:
-            raise BadugiError(f"no hand of {quoted(str(source))} can be dealt from the cards that are left")
+            raise BadugiError(
+                f"no hand of {quoted(holding.text)} can be dealt from the cards that are left",
+                "no_hand_left",
+                text=holding.text,
+            )
         hands = hands[np.argsort(table.values[hands], kind="stable")]
-        players.append(_Player(hands, weights[table.values[hands]] / weights.max(), range_size(weights)))
+        players.append(_Player(hands, weights[hands] / weights[hands].max()))
     return players
+
+
+def _no_deal() -> BadugiError:
+    return BadugiError("these hands cannot be dealt together: they need the same cards, or dead ones", "no_deal")
 
 
 def _rows(ascending: Indexes) -> NDArray[np.int32]:
@@ -318,7 +365,7 @@ def _all_deals(players: list[_Player], gone: int) -> _Deals | None:
     picks = np.divmod(np.arange(len(a.hands) * len(b.hands)), len(b.hands))
     deals, apart = _deal(players, picks, gone)
     if not apart.any():
-        raise BadugiError(_NO_DEAL)
+        raise _no_deal()
     deals.weights = a.weights[picks[0][apart]] * b.weights[picks[1][apart]]
     return deals
 
@@ -328,7 +375,7 @@ def _counts_and_deck(deals: _Deals, turn: _Turn) -> tuple[Indexes, Indexes]:
     counts = turn.counts[_hand_table().values[deals.hands[turn.seat]]]
     in_deck = N_CARDS - np.bitwise_count(deals.gone).astype(np.int64)
     if (counts > in_deck).any():
-        raise BadugiError("the deck runs out before the last draw; name fewer dead cards")
+        raise BadugiError("the deck runs out before the last draw; name fewer dead cards", "deck_runs_out")
     return counts, in_deck
 
 

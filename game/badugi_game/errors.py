@@ -1,6 +1,9 @@
-"""The error that every layer raises for something its caller can put right, and the commonest check."""
+"""The error and the warning that every layer gives for what its caller can put right, and the commonest check."""
 
-from typing import Any, cast
+import warnings
+from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import Any
 
 Fact = str | int | float | bool | None | list[str] | list[int]
 
@@ -33,13 +36,46 @@ class BadugiError(ValueError):
         return {"code": self.code, "message": str(self), "facts": dict(self.facts), "cause": cause}
 
 
-def check_whole(what: str, number: object, least: int, most: int, kind: type = int) -> None:
-    """Refuse anything but a whole number in the range. A `kind` of `numbers.Integral` admits NumPy's integers too.
+class BadugiWarning(UserWarning):
+    """Input that was read in a way that may surprise. `code` and `facts` are as for `BadugiError`."""
 
+    def __init__(self, message: str = "", code: str = "warning", /, **facts: Fact) -> None:
+        super().__init__(message)
+        self.code, self.facts = code, facts
+
+    def about(self, place: str, **facts: Fact) -> "BadugiWarning":
+        """The same warning, said of `place`, which the further `facts` name."""
+        return BadugiWarning(f"{place}: {self}", self.code, **{**self.facts, **facts})
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"code": self.code, "message": str(self), "facts": dict(self.facts)}
+
+
+def warn(notes: Iterable[BadugiWarning]) -> None:
+    """Issue each note as a Python warning."""
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+
+
+def check_whole(what: str, number: object, least: int, most: int) -> int:
+    """`number` as an int, if it is a whole number in the range. NumPy's integers and floats such as 1e6 are.
+
+    >>> check_whole("hands", 1e6, 1, 10**9)
+    1000000
     >>> check_whole("the cap", True, 1, 12)
     Traceback (most recent call last):
     badugi_game.errors.BadugiError: the cap must be a whole number from 1 to 12, not True
     """
-    if isinstance(number, bool) or not (isinstance(number, kind) and least <= cast(int, number) <= most):
+    whole = as_whole(number)
+    if type(whole) is not int or not least <= whole <= most:
         message = f"{what} must be a whole number from {least:,} to {most:,}, not {number!r}"
         raise BadugiError(message, "not_whole_number", what=what, least=least, most=most, given=repr(number))
+    return whole
+
+
+def as_whole(number: Any) -> Any:
+    """A whole number of any type as an int. Anything else is unchanged, for a later check to refuse."""
+    if isinstance(number, bool):
+        return number
+    is_whole = isinstance(number, Integral) or (isinstance(number, Real) and float(number).is_integer())
+    return int(number) if is_whole else number

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from badugi_game.errors import BadugiError
 from badugi_game.public_state import DRAWS, PublicState
+from badugi_game.rules import SEATS
 from badugi_game.values import BEST_VALUE
 
 
@@ -76,13 +77,18 @@ def fitted(lock: Lock, start: PublicState) -> Lock:
     bound = [(state, forbidden) for state in decisions if (forbidden := lock.forbidden(state))]
     if not bound:
         where = "in this game" if lock.history is None else "there"
-        raise BadugiError(f"the {start.seat_name(lock.seat)} never has that choice {where}")
+        raise BadugiError(
+            f"the {start.seat_name(lock.seat)} never has that choice {where}",
+            "lock_never_applies",
+            seat=SEATS[lock.seat],
+            history=lock.history,
+        )
     hands = lock.hands.copy()
     for state, forbidden in bound:
         if not any(suits_best_hand(action) for action in state.legal_actions if action not in forbidden):
             hands[BEST_VALUE] = False
     if not hands.any():
-        raise BadugiError("the best hand never folds or breaks")
+        raise BadugiError("the best hand never folds or breaks", "lock_binds_only_best_hand")
     hands.flags.writeable = False
     return replace(lock, hands=hands)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from badugi_game.cards import HAND_SIZE
 from badugi_game.errors import BadugiError
 from badugi_game.notation.typed_text import one_of
-from badugi_game.rules import IP, MAX_BIG_BLINDS, OOP, STAGES, Rules
+from badugi_game.rules import IP, MAX_BIG_BLINDS, OOP, SEATS, STAGES, Rules
 
 BET_LETTERS = {"fold": "f", "check": "k", "call": "c", "bet": "b", "raise": "r"}
 DRAWS = ("draw0", "draw1", "draw2", "draw3", "draw4")
@@ -41,13 +41,20 @@ class PublicState:
     def start(cls, rules: Rules, stage: int = 0, pot: float = 0) -> "PublicState":
         """The first decision of a whole hand, or of a spot that begins at `stage` with `pot` chips."""
         if not 0 <= stage < SHOWDOWN:
-            raise BadugiError(f"a hand has stages 0 to {SHOWDOWN - 1}, not {stage}")
+            raise BadugiError(
+                f"a hand has stages 0 to {SHOWDOWN - 1}, not {stage}", "no_such_stage", stage=stage, most=SHOWDOWN - 1
+            )
         if stage == 0:
             first = rules.small_blind_seat
             blinds = (rules.small_blind, rules.big_blind) if first == OOP else (rules.big_blind, rules.small_blind)
             return cls(rules, 0, 0, first, 2 * rules.ante, blinds, 1)
         if not rules.big_blind / 1000 <= pot <= 10 * MAX_BIG_BLINDS * rules.big_blind:
-            raise BadugiError(f"the pot must be above 0: from 0.001 to {10 * MAX_BIG_BLINDS:,} big blinds")
+            raise BadugiError(
+                f"the pot must be above 0: from 0.001 to {10 * MAX_BIG_BLINDS:,} big blinds",
+                "pot_out_of_range",
+                least_bb=0.001,
+                most_bb=10 * MAX_BIG_BLINDS,
+            )
         return cls(rules, stage, stage, OOP, pot)
 
     @property
@@ -133,10 +140,16 @@ class PublicState:
     def _verify(self, action: str) -> None:
         legal = self.legal_actions
         if not legal:
-            raise BadugiError(f"{action} is not legal here; the hand is over")
+            raise BadugiError(f"{action} is not legal here; the hand is over", "action_after_hand", action=action)
         if action not in legal:
             choices = one_of(legal) if len(legal) > 1 else f"only {legal[0]}"
-            raise BadugiError(f"{action} is not legal here; the {self.seat_name(self.player)} may {choices}")
+            raise BadugiError(
+                f"{action} is not legal here; the {self.seat_name(self.player)} may {choices}",
+                "illegal_action",
+                action=action,
+                seat=SEATS[self.player],
+                legal=list(legal),
+            )
 
     def _after(self, action: str) -> "PublicState":
         stages = (*self.stages[:-1], (*self.stages[-1], action))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from numbers import Integral, Real
 
 from badugi_game.errors import BadugiError, check_whole
 
@@ -37,23 +38,56 @@ class Rules:
     blind_vs_blind: bool = False
 
     def __post_init__(self) -> None:
-        check_whole("the cap", self.cap, 1, MAX_CAP)
+        object.__setattr__(self, "cap", check_whole("the cap", self.cap, 1, MAX_CAP))
         for name in ("small_blind", "big_blind", "small_bet", "big_bet", "ante"):
             chips, words = getattr(self, name), name.replace("_", " ")
+            if isinstance(chips, Real) and not isinstance(chips, bool):  # NumPy's numbers cannot be written as JSON
+                chips = int(chips) if isinstance(chips, Integral) else float(chips)
+                object.__setattr__(self, name, chips)
             if isinstance(chips, bool) or not isinstance(chips, int | float) or not 0 <= chips <= MAX_CHIPS:
-                raise BadugiError(f"the {words} must be a number of chips from 0 to {MAX_CHIPS:,}, not {chips!r}")
+                raise BadugiError(
+                    f"the {words} must be a number of chips from 0 to {MAX_CHIPS:,}, not {chips!r}",
+                    "bad_stake",
+                    name=name,
+                    most=MAX_CHIPS,
+                    given=repr(chips),
+                )
             if chips == 0 and name != "ante":
-                raise BadugiError(f"the {words} must be more than 0")
+                raise BadugiError(f"the {words} must be more than 0", "zero_stake", name=name)
         if self.small_blind > self.big_blind:
-            raise BadugiError(f"the small blind ({self.small_blind:g}) is above the big blind ({self.big_blind:g})")
+            raise BadugiError(
+                f"the small blind ({self.small_blind:g}) is above the big blind ({self.big_blind:g})",
+                "small_blind_above_big",
+                small_blind=self.small_blind,
+                big_blind=self.big_blind,
+            )
         if self.small_bet != self.big_blind:
-            raise BadugiError(f"the small bet ({self.small_bet:g}) must equal the big blind ({self.big_blind:g})")
+            raise BadugiError(
+                f"the small bet ({self.small_bet:g}) must equal the big blind ({self.big_blind:g})",
+                "small_bet_not_big_blind",
+                small_bet=self.small_bet,
+                big_blind=self.big_blind,
+            )
         if self.big_bet < self.small_bet:
-            raise BadugiError(f"the big bet ({self.big_bet:g}) is below the small bet ({self.small_bet:g})")
+            raise BadugiError(
+                f"the big bet ({self.big_bet:g}) is below the small bet ({self.small_bet:g})",
+                "big_bet_below_small",
+                big_bet=self.big_bet,
+                small_bet=self.small_bet,
+            )
         if max(self.big_bet, self.ante) > MAX_BIG_BLINDS * self.big_blind:
-            raise BadugiError(f"the big bet and the ante may be at most {MAX_BIG_BLINDS} big blinds")
+            raise BadugiError(
+                f"the big bet and the ante may be at most {MAX_BIG_BLINDS} big blinds",
+                "stake_too_large",
+                most_bb=MAX_BIG_BLINDS,
+            )
         if not isinstance(self.blind_vs_blind, bool):
-            raise BadugiError(f"blind_vs_blind must be True or False, not {self.blind_vs_blind!r}")
+            raise BadugiError(
+                f"blind_vs_blind must be True or False, not {self.blind_vs_blind!r}",
+                "not_true_or_false",
+                name="blind_vs_blind",
+                given=repr(self.blind_vs_blind),
+            )
 
     @property
     def small_blind_seat(self) -> int:

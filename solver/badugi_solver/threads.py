@@ -27,8 +27,7 @@ def thread_count(threads: int | None = None) -> int:
     """`threads`, checked, or every core that this process may use."""
     if threads is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    check_whole("threads", threads, 1, MAX_THREADS)
-    return threads
+    return check_whole("threads", threads, 1, MAX_THREADS)
 
 
 def scratch(width: int) -> NDArray[np.float32]:

@@ -17,7 +17,7 @@ def test_who_posts_the_small_blind():
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        *[({"cap": cap}, "cap") for cap in (0, 1_000_000, 4.0, True, "4")],
+        *[({"cap": cap}, "cap") for cap in (0, 1_000_000, 4.5, True, "4")],
         *[({"ante": ante}, "ante") for ante in (-1, float("nan"), float("inf"), 10**9)],
         ({"small_blind": 0}, "small blind"),
         ({"small_blind": 300}, "above the big blind"),

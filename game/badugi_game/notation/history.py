@@ -3,9 +3,11 @@
 import re
 from functools import lru_cache
 
-from badugi_game.errors import BadugiError
+from badugi_game.errors import BadugiError, Fact
+from badugi_game.notation.seats import ANY_SEAT, parse_seat
 from badugi_game.notation.typed_text import count_of, one_of, plain, quoted
 from badugi_game.public_state import DRAWS, SHOWDOWN, PublicState
+from badugi_game.rules import SEATS, STAGES
 
 MAX_CHARACTERS = 2000
 
@@ -28,22 +30,45 @@ _SPELLINGS = {
     "limp": "limp limps limped complete completes リンプ",
     "open": "open opens opened オープン",
     "cap": "cap caps capped キャップ",
-    "draw0": "p pat pats パット スタンドパット ノーチェンジ ステイ",
+    "draw0": "p pat pats パット スタンドパット ノーチェンジ ステイ スタンド",
     "/": "/ | \\",
 }
 _MEANINGS = {spelling: meaning for meaning, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-_NUMBER_WORDS = ("zero", "one", "two", "three", "four")
-_GAP = r"""\s,;:.>→・_()\[\]"'-"""
+_NUMBERS = {
+    word: number
+    for words in (
+        "0 1 2 3 4 5 6 7 8 9 10 11 12",
+        "zero one two three four five",
+        "零 一 二 三 四 五",
+        "ゼロ ワン ツー スリー フォー",
+    )
+    for number, word in enumerate(words.split())
+}
+_NUMBER_WORDS = "|".join(word for word in _NUMBERS if not word.isascii() or word.isalpha())
+_GAP = r"""\s,;:.。>→⇒・_()\[\]「」"'-"""
+_SPACE = r"\x20"  # a verbose pattern ignores plain ones
+# A call can never follow a draw, so the c of "2c" is short for cards.
 _STEP = re.compile(
     rf"""[{_GAP}]+
-    | (?P<level>[2-9]|(?<=\s)1[0-2](?=bet))(?P<gap>[ -]?)(?:bets?|ベット)
-    | (?:(?:draws?|drew|d|ドロー|チェンジ)[ _-]*)?(?P<count>[0-9]|{"|".join(_NUMBER_WORDS)})
-      (?:[ ]*(?:枚|cards?))?(?:[ ]*(?:チェンジ|ドロー|交換)(?![ ]*[0-9](?![0-9枚]|[ ]*[チド交])))?
+    | (?<![a-z0-9])(?P<seat>{ANY_SEAT.replace(" ", _SPACE)})[がはの]?
+    | (?P<label>draw[ ]?[1-3][ ]?:)
+    | (?P<level>[2-9]|(?<=\s)1[0-2](?=bet)|{_NUMBER_WORDS})(?P<gap>[ -]?)(?:bets?|ベット|(?<=[2-9])(?P<short>b))
+    | (?:(?:draws?|drew|takes?|took|discards?|d|ドロー|チェンジ)[ _-]*)?(?P<count>[0-9]|(?!フォール)(?:{_NUMBER_WORDS}))
+      (?:[ ]*(?:枚|cards?|changes?)|c(?!heck|all|ap|omplete)h?)?
+      (?:[ ]*(?:チェンジ|ドロー|交換)(?![ ]*[0-9](?![0-9枚]|[ ]*[チド交])))?
     | (?P<pat>(?:stands?|stood|スタンド)[ _・-]*(?:pat|パット))
     | (?P<word>{"|".join(map(re.escape, sorted(_MEANINGS, key=len, reverse=True)))})
     | (?P<unknown>.)""",
     re.VERBOSE,
 )
+#: Why a word is out of place.
+_REASONS = {
+    "is_draw": "this is a draw",
+    "wrong_level": "this round has had {bets}",
+    "late_limp": "only a hand's first action can be a limp",
+    "late_open": "only the first raise before the draws opens",
+    "not_the_cap": "the cap is {cap} and this round has had {bets}",
+}
 
 
 def parse_history(text: str, start: PublicState) -> PublicState:
@@ -115,52 +140,88 @@ def _parse_history(text: str, start: PublicState) -> PublicState:
         word = next(word for word in re.finditer(f"[^/{_GAP}]+", typed) if word.end() > unknown.start())
         raise BadugiError(
             f"cannot read {quoted(word[0])} in the history {quoted(text)}; write f (fold), k (check), c (call), "
-            "b (bet), r (raise) and a digit for each draw, as in rc/21/kb"
+            "b (bet), r (raise) and a digit for each draw, as in rc/21/kb",
+            "unknown_word_in_history",
+            text=text,
+            word=word[0],
         )
     state = start
-    for step in steps:
-        if _MEANINGS.get(step[0]) == "/":
-            if state.stages[-1] and not state.is_over:
-                raise BadugiError(
-                    f"a slash in {quoted(text)} comes before the {STAGE_WORDS[state.stage]} is over: {_options(state)}"
-                )
-            continue
-        for action in _actions(step, state):
-            if action not in state.legal_actions:
-                number = len(state.actions) - len(start.actions) + 1
-                reason = "" if action in _SPELLINGS or action.startswith("draw") or state.is_over else f"{action}; "
-                raise BadugiError(
-                    f"step {number} of {quoted(text)} ({step[0]!r}) is not legal: {reason}{_options(state)}"
-                )
-            state = state.play(action)
+    for step, following in zip(steps, [*steps[1:], None], strict=False):
+        if step["label"]:
+            message = f"{step[0]!r} in {quoted(text)} could be a heading or a draw; leave out the headings"
+            raise BadugiError(message, "heading_in_history", text=text, word=step[0])
+        if step["seat"]:
+            _check_seat(step, following, state, text)
+        elif _MEANINGS.get(step[0]) != "/":
+            for action in _actions(step, state):
+                if action not in state.legal_actions:
+                    raise _illegal(step[0], action, state, len(state.actions) - len(start.actions) + 1, text)
+                state = state.play(action)
+        elif state.stages[-1] and not state.is_over:
+            message = (
+                f"a slash in {quoted(text)} comes before the {STAGE_WORDS[state.stage]} is over: {_options(state)}"
+            )
+            raise BadugiError(message, "early_slash", text=text, **_state_facts(state))
     return state
 
 
+def _check_seat(step: re.Match[str], following: re.Match[str] | None, state: PublicState, text: str) -> None:
+    """A seat's name must stand before an action of that seat."""
+    if following is None or following["seat"] or _MEANINGS.get(following[0]) == "/":
+        message = f"no action follows {step['seat']!r} in the history {quoted(text)}"
+        raise BadugiError(message, "seat_without_action", text=text, word=step["seat"])
+    if parse_seat(step["seat"], state) != state.player and not state.is_over:
+        message = f"it is not the turn of {step['seat']!r} in {quoted(text)}: {_options(state)}"
+        raise BadugiError(message, "out_of_turn", text=text, word=step["seat"], **_state_facts(state))
+
+
 def _actions(step: re.Match[str], state: PublicState) -> tuple[str, ...]:
-    """The actions that a step stands for at `state`; or, for a word that is out of place, the reason."""
+    """The actions that a step stands for at `state`; or, for a word that is out of place, a key of `_REASONS`."""
     if step["pat"]:
         return ("draw0",)
-    if count := step["count"]:
-        return (f"draw{count if count.isdigit() else _NUMBER_WORDS.index(count)}",)
-    so_far = f"this round has had {count_of(state.n_bets, 'bet')}"
-    if level := step["level"]:
-        # In "rc 22bet" and "rc 2 2 bet" the digit is the second player's draw.
-        if state.is_draw and (step["gap"] or step.string[step.start() - 1].isalnum()) and state.stages[-1]:
+    if step["count"]:
+        return (f"draw{_NUMBERS[step['count']]}",)
+    if step["level"]:
+        level = _NUMBERS[step["level"]]
+        if not state.is_draw:
+            return ("raise",) if level == state.n_bets + 1 and level > 1 else ("wrong_level",)
+        # In "rc 22bet", "rc 2 2 bet" and "rc 2 2b" the digit is the second player's draw.
+        stands_apart = step["gap"] or step["short"] or not step["level"].isdigit()
+        if state.stages[-1] and (stands_apart or step.string[step.start() - 1].isalnum()):
             return (f"draw{level}", "bet")
-        if state.is_draw:
-            return ("this is a draw",)
-        return ("raise",) if int(level) == state.n_bets + 1 else (so_far,)
+        return ("is_draw",)
     meaning = _MEANINGS[step["word"]]
     unopened = state.stage == 0 and state.n_bets == 1
     if meaning == "limp":
-        return ("call",) if unopened and not state.stages[-1] else ("only a hand's first action can be a limp",)
+        return ("call",) if unopened and not state.stages[-1] else ("late_limp",)
     if meaning == "open":
-        return ("raise",) if unopened else ("only the first raise before the draws opens",)
+        return ("raise",) if unopened else ("late_open",)
     if meaning == "cap":
         if state.n_bets + 1 != state.rules.cap:
-            return (f"the cap is {count_of(state.rules.cap, 'bet')} and {so_far}",)
+            return ("not_the_cap",)
         return ("raise" if state.n_bets else "bet",)
     return (meaning,)
+
+
+def _illegal(word: str, action: str, state: PublicState, number: int, text: str) -> BadugiError:
+    reason = action if action in _REASONS and not state.is_over else None
+    counts = {"bets": count_of(state.n_bets, "bet"), "cap": count_of(state.rules.cap, "bet")}
+    because = f"{_REASONS[reason].format(**counts)}; " if reason else ""
+    message = f"step {number} of {quoted(text)} ({word!r}) is not legal: {because}{_options(state)}"
+    return BadugiError(message, "illegal_step", text=text, step=number, word=word, reason=reason, **_state_facts(state))
+
+
+def _state_facts(state: PublicState) -> dict[str, Fact]:
+    """What `_options` says, as data. No action is legal once the hand is over."""
+    return {
+        "history": state.history,
+        "stage": None if state.is_over else STAGES[state.stage],
+        "seat": SEATS[state.player],
+        "seat_name": state.seat_name(state.player),
+        "legal": list(state.legal_actions),
+        "bets": state.n_bets,
+        "cap": state.rules.cap,
+    }
 
 
 def _options(state: PublicState) -> str:

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from badugi_game.errors import BadugiError
+from badugi_game.errors import BadugiError, BadugiWarning, warn
 from badugi_game.locks import VERBS, Lock, fitted, kinds_of_decision, suits_best_hand
 from badugi_game.notation.hands import Hand
 from badugi_game.notation.history import STAGE_WORDS, action_words, parse_history
-from badugi_game.notation.ranges import clean_range_text, parse_range
+from badugi_game.notation.ranges import parse_range, understand_range
+from badugi_game.notation.seats import parse_seat
 from badugi_game.notation.typed_text import one_of, plain, quoted
 from badugi_game.public_state import SHOWDOWN, PublicState
-from badugi_game.rules import IP, OOP
+from badugi_game.rules import SEATS
 from badugi_game.values import BEST_VALUE, N_VALUES
 
-MAX_CHARACTERS = 2000
+MAX_CHARACTERS = 10_000
 MAX_LOCKS = 100
 #: The hands whose bets count as bluffs, unless a lock names others.
 BLUFFING_HANDS = "9 tri-, two-card, one-card"
@@ -40,34 +41,42 @@ _ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, 
 _ORDINAL = "|".join([*_ORDINALS, "last", "final"])
 _WAGERS = {"a bet": 1, "a raise": 2, **{f"a {n_bets}-bet": n_bets for n_bets in range(3, 13)}}
 _CLAUSE_START = re.compile(
-    r" (?=(?:with|holding|in|at|on|after|before|facing|against)\b)"
+    r" (?=(?:with|holding|in|at|on|after|before|facing|against)(?: |$))"
     r"|(?<!facing)(?<!against)(?<! to) (?=(?:to )?(?:the (?:last|final) bet|an? (?:bet|raise|\d+-?bet))\b)"
 )
 
 
 def parse_lock(text: str, start: PublicState) -> Lock:
-    """Read a lock for the game or spot that begins at `start`.
+    """Read a lock for the game or spot that begins at `start`, and warn where its range may surprise.
 
     >>> from badugi_game.rules import Rules
     >>> start = PublicState.start(Rules())
-    >>> lock = parse_lock("BB always draws 1 at raise call with 8tri+", start)
+    >>> lock = parse_lock("BB always draws 1 at raise call with 8tri", start)
     >>> lock.text, lock.forbidden(start.play("raise", "call"))
-    ('big blind always draws 1 at rc with 8 tri+', ('draw0', 'draw2', 'draw3', 'draw4'))
+    ('big blind always draws 1 at rc with 8 tri', ('draw0', 'draw2', 'draw3', 'draw4'))
     >>> parse_lock("bb never limps", start)
     Traceback (most recent call last):
     badugi_game.errors.BadugiError: in the lock 'bb never limps': the big blind never has that choice in this game
     """
     typed = " ".join(plain(text, "a lock", MAX_CHARACTERS).strip('"').removesuffix(".").split())
     try:
-        return _parse(typed, start)
+        lock, notes = _parse(typed, start)
+        plain(lock.text, "a lock in its standard spelling", MAX_CHARACTERS)  # so that it can be read again
     except BadugiError as error:
-        raise BadugiError(f"in the lock {quoted(text)}: {error}") from None
+        raise error.within(f"in the lock {quoted(text)}", "in_lock", text=text) from None
+    warn(note.about(f"in the lock {quoted(text)}", lock=text) for note in notes)
+    return lock
 
 
 def check_locks(locks: Sequence[Lock], start: PublicState) -> None:
     """Refuse locks that together leave a hand no action somewhere, or make the best hand fold or break."""
     if len(locks) > MAX_LOCKS:
-        raise BadugiError(f"at most {MAX_LOCKS} locks can be set, not {len(locks)}")
+        raise BadugiError(
+            f"at most {MAX_LOCKS} locks can be set, not {len(locks)}",
+            "too_many_locks",
+            limit=MAX_LOCKS,
+            count=len(locks),
+        )
     tied = [start.follow(lock.history) for lock in locks if lock.history is not None]
     for state in (*kinds_of_decision(start), *tied):
         legal = state.legal_actions
@@ -79,20 +88,27 @@ def check_locks(locks: Sequence[Lock], start: PublicState) -> None:
         stuck = np.flatnonzero(~allowed.any(axis=1))
         if stuck.size:
             value = int(stuck[min(1, stuck.size - 1)] if stuck[0] == BEST_VALUE else stuck[0])
-            names = " and ".join(repr(lock.text) for lock, _ in binding if lock.hands[value])
+            texts = [lock.text for lock, _ in binding if lock.hands[value]]
+            names = " and ".join(map(repr, texts))
             where = f"after {state.history!r}" if state.history else "at the first decision"
             hint = "; the best hand never folds or breaks, so add 'not 432A' to a lock's range" * (value == BEST_VALUE)
             raise BadugiError(
                 f"under {names}, the {state.seat_name(state.player)} has no action left with {Hand(value)} {where}, "
-                f"where the choices are {one_of([action_words(action) for action in legal])}{hint}"
+                f"where the choices are {one_of([action_words(action) for action in legal])}{hint}",
+                "locks_leave_no_action",
+                locks=texts,
+                seat=SEATS[state.player],
+                hand=str(Hand(value)),
+                history=state.history,
+                legal=list(legal),
             )
 
 
-def _parse(typed: str, start: PublicState) -> Lock:
+def _parse(typed: str, start: PublicState) -> tuple[Lock, list[BadugiWarning]]:
     sentence = re.fullmatch(r"(.+?):? (always|never) (.+)", typed)
     if not sentence:
-        raise BadugiError("write a seat, always or never, and an action, as in 'bb never snows'")
-    seat = _seat(sentence[1], start)
+        raise BadugiError("write a seat, always or never, and an action, as in 'bb never snows'", "not_a_lock")
+    seat = parse_seat(sentence[1], start)
     predicate = re.sub(r"(breaks?) a badugi", r"\1", sentence[3]).replace(" when ", " ")
     action_text, *clause_texts = (part.strip(" ,") for part in _CLAUSE_START.split(predicate))
     verbs = _verbs(action_text)
@@ -101,45 +117,34 @@ def _parse(typed: str, start: PublicState) -> Lock:
     point = parse_history(clauses["history"], start) if "history" in clauses else None
     if point and (point.is_over or point.player != seat):
         reason = "the hand is over" if point.is_over else f"it is the {point.seat_name(point.player)}'s turn"
-        raise BadugiError(f"{reason} after {point.history!r}")
+        turn = None if point.is_over else SEATS[point.player]
+        raise BadugiError(f"{reason} after {point.history!r}", "lock_at_other_turn", history=point.history, turn=turn)
     stage = int(clauses["stage"]) if "stage" in clauses else None
     if verbs == ("bluffs",) and stage is None and not point:
         stage = _LAST_STAGE
     facing = _bets_faced(clauses["wager"]) if "wager" in clauses else None
 
-    weights = parse_range(clauses.get("range", BLUFFING_HANDS if verbs == ("bluffs",) else "any"))
+    bound = understand_range(clauses.get("range", BLUFFING_HANDS if verbs == ("bluffs",) else "any"), note_signs=True)
+    weights = bound.weights
     if not np.isin(weights, (0, 1)).all():
-        raise BadugiError("a lock binds a hand or does not, so its range takes no weights")
+        raise BadugiError("a lock binds a hand or does not, so its range takes no weights", "weight_in_lock")
     hands = (weights > 0) & (parse_range(_HANDS_OF.get(verbs[0], "any")) > 0)
     if not hands.any():
-        raise BadugiError("no such hand is in that range: a snow stands pat without a badugi; a break draws to one")
+        raise BadugiError(
+            "no such hand is in that range: a snow stands pat without a badugi; a break draws to one",
+            "lock_binds_no_hand",
+        )
 
     words = [start.seat_name(seat), sentence[2], " or ".join(verbs)]
     words += [f"facing {clauses['wager']}"] if "wager" in clauses else []
     words += [] if stage is None else [f"in the {STAGE_WORDS[stage]}"]
     words += [f"at {point.history or 'the start'}"] if point else []
-    words += [f"with {clauses['range']}"] if "range" in clauses else []
+    words += [f"with {bound.text}"] if "range" in clauses else []
     history = point.history if point else None
     lock = Lock(" ".join(words), seat, hands, history, sentence[2] == "always", verbs, stage, facing)
-    return fitted(lock, start)
-
-
-def _seat(typed: str, start: PublicState) -> int:
-    name = re.sub(r"^the | player$", "", typed).replace("-", " ")
-    name = {"bb": "big blind", "sb": "small blind", "btn": "button", "bu": "button", "dealer": "button"}.get(name, name)
-    seats = {"oop": OOP, "out of position": OOP, "ip": IP, "in position": IP}
-    if start.rules.blind_vs_blind:
-        seats |= {"small blind": OOP, "big blind": IP}
-    elif start.first_stage:  # the big blind is left out: it has position on the small blind and on nobody else
-        seats |= {"button": IP}
-    else:
-        seats |= {"big blind": OOP, "button": IP, "small blind": IP}
-    if name not in seats:
-        raise BadugiError(
-            f"{quoted(typed)} names no seat in this game; write oop for the {start.seat_name(OOP)} "
-            f"or ip for the {start.seat_name(IP)}"
-        )
-    return seats[name]
+    # Snows and breaks bind hands on one side of the line between tris and badugis, whatever the range.
+    unbindable = {"snows": 4, "breaks": 3}.get(verbs[0], 0)
+    return fitted(lock, start), [note for note in bound.notes if note.facts.get("size") != unbindable]
 
 
 def _verbs(typed: str) -> tuple[str, ...]:
@@ -148,10 +153,18 @@ def _verbs(typed: str) -> tuple[str, ...]:
         word = f"draws {word}" if found and re.fullmatch(r"\d|one|two|three|four", word) else word
         name = next((name for name, spelling in _SPELLINGS.items() if re.fullmatch(spelling, word)), None)
         if name is None:
-            raise BadugiError(f"{quoted(word)} is not an action; choose {one_of(VERBS)}")
+            raise BadugiError(
+                f"{quoted(word)} is not an action; choose {one_of(VERBS)}",
+                "unknown_lock_action",
+                word=word,
+                choices=list(VERBS),
+            )
         found.add(name)
     if len(found) > 1 and found & {"snows", "breaks", "bluffs"}:
-        raise BadugiError("snows, breaks and bluffs each bind their own hands, so each needs a lock of its own")
+        raise BadugiError(
+            "snows, breaks and bluffs each bind their own hands, so each needs a lock of its own",
+            "lock_actions_do_not_join",
+        )
     return tuple(name for name in VERBS if name in found)
 
 
@@ -161,14 +174,16 @@ def _clauses(texts: list[str]) -> dict[str, str]:
     for text in texts:
         for kind, meaning in _clause(text).items():
             if clauses.setdefault(kind, meaning) != meaning:
-                raise BadugiError(f"it names more than one {kind}; write a lock for each")
+                raise BadugiError(
+                    f"it names more than one {kind}; write a lock for each", "lock_repeats_condition", kind=kind
+                )
     return clauses
 
 
 def _clause(typed: str) -> dict[str, str]:
     keyword, _, rest = typed.partition(" ")
     if keyword in ("with", "holding"):
-        return {"range": clean_range_text(re.sub(r"^an? (?=(?:\w\w?[ -]?(?:high )?)?(?:badugi|tri))", "", rest))}
+        return {"range": re.sub(r"^an? (?=pat |(?:\w{1,5}[ -]?(?:high )?)?(?:badugi|tri))", "", rest)}
     if re.fullmatch(r"(?:facing |against |to )?the (?:last|final) bet", typed):
         return {"stage": str(_LAST_STAGE), "wager": "any bet"}
     if wager := re.fullmatch(r"(?:facing |against |to )?(?:an? )?(any bet|bet|raise|(\d+)-?bet)", typed):
@@ -180,13 +195,17 @@ def _clause(typed: str) -> dict[str, str]:
         return {"history": "" if rest.removeprefix("the ") in ("start", "first decision") else rest}
     raise BadugiError(
         f"cannot read {quoted(typed)}; after the action may come 'in round 2', 'in the last draw', 'facing a raise', "
-        "'at HISTORY' and 'with RANGE'"
+        "'at HISTORY' and 'with RANGE'",
+        "unknown_lock_condition",
+        text=typed,
     )
 
 
 def _bets_faced(wager: str) -> int:
     if wager != "any bet" and wager not in _WAGERS:
-        raise BadugiError(f"a player can face a bet, a raise, a 3-bet and so on, or any bet; not {wager}")
+        raise BadugiError(
+            f"a player can face a bet, a raise, a 3-bet and so on, or any bet; not {wager}", "unknown_wager", text=wager
+        )
     return _WAGERS.get(wager, 0)
 
 
@@ -200,7 +219,7 @@ def _stage(keyword: str, typed: str) -> int | None:
     most = 3 if is_draw else 4
     number = int(found[2]) if found[2] else _ORDINALS.get(found[3], most)
     if not 1 <= number <= most:
-        raise BadugiError("the betting rounds are 1 to 4, and the draws 1 to 3")
+        raise BadugiError("the betting rounds are 1 to 4, and the draws 1 to 3", "no_such_round")
     stage = 2 * (number - 1) + is_draw
     if keyword in ("in", "at", "on"):
         return stage

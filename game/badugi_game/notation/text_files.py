@@ -13,7 +13,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8"),
 )
-_LINE_END = re.compile("\r+\n|[\r\x85\u2028\u2029]")
+_LINE_END = re.compile("(?<!\r)\r+\n|[\r\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 # Kana, Japanese punctuation and full-width forms: their first bytes are all but unused in cp1252.
 _SURELY_JAPANESE = re.compile("[\u3000-\u30ff\uff01-\uff5e]")
@@ -36,7 +36,7 @@ def decode_text(data: bytes) -> str:
     """
     text = _decode(data)
     if text is None or len(_CONTROL.findall(text := text.rstrip("\x00\x1a"))) > len(text) // 100:
-        raise BadugiError("this is not text")
+        raise BadugiError("this is not text", "bytes_not_text")
     # Files that were joined together carry marks in the middle too.
     return _LINE_END.sub("\n", text.replace("\ufeff", ""))
 
@@ -47,13 +47,23 @@ def read_text(path: str | Path, limit_bytes: int) -> str:
         with open(path, "rb") as file:
             data = file.read(limit_bytes + 1)
     except (OSError, ValueError) as error:
-        raise BadugiError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+        reason, number = getattr(error, "strerror", None) or str(error), getattr(error, "errno", None)
+        raise BadugiError(
+            f"cannot read {path}: {reason}", "cannot_read_text_file", path=str(path), reason=reason, errno=number
+        ) from None
     if len(data) > limit_bytes:
-        raise BadugiError(f"{path} is too large: the limit is {limit_bytes:,} bytes")
+        raise BadugiError(
+            f"{path} is too large: the limit is {limit_bytes:,} bytes",
+            "text_file_too_large",
+            path=str(path),
+            limit=limit_bytes,
+        )
     try:
         return decode_text(data)
     except BadugiError:
-        raise BadugiError(f"{path} is not a text file; save it as plain text") from None
+        raise BadugiError(
+            f"{path} is not a text file; save it as plain text", "not_a_text_file", path=str(path)
+        ) from None
 
 
 def _decode(data: bytes) -> str | None:

@@ -2,9 +2,11 @@
 
 import unicodedata
 from collections.abc import Iterable
+from itertools import groupby
 
 from badugi_game.errors import BadugiError
 
+_MAX_COMBINING = 1000
 _INVISIBLE = "\ufe0e\ufe0f\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\u00ad"
 _PLAIN = str.maketrans(
     {
@@ -24,10 +26,21 @@ def plain(text: str, what: str, limit: int) -> str:
     'a♠2-3'
     """
     if not isinstance(text, str):
-        raise BadugiError(f"{what} must be text, not {type(text).__name__}")
+        raise BadugiError(
+            f"{what} must be text, not {type(text).__name__}", "not_text", what=what, type=type(text).__name__
+        )
     if len(text) > limit:
-        raise BadugiError(f"{what} may be at most {limit:,} characters long")
-    return unicodedata.normalize("NFKC", text.translate(_PLAIN)).lower().strip()
+        raise BadugiError(f"{what} may be at most {limit:,} characters long", "text_too_long", what=what, limit=limit)
+    visible = text.translate(_PLAIN)
+    # Normalising sorts each run of combining marks in quadratic time.
+    if len(visible) > _MAX_COMBINING and not visible.isascii() and _longest_combining_run(visible) > _MAX_COMBINING:
+        raise BadugiError(f"{what} holds a long run of combining marks", "combining_marks", what=what)
+    return unicodedata.normalize("NFKC", visible).lower().strip()
+
+
+def _longest_combining_run(text: str) -> int:
+    combines = (unicodedata.combining(unicodedata.normalize("NFKD", letter)[0]) > 0 for letter in text)
+    return max(sum(run) for _, run in groupby(combines))
 
 
 def quoted(text: str) -> str:

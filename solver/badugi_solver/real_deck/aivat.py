@@ -119,7 +119,7 @@ def play(
 ) -> tuple[Estimate, Estimate, Estimate]:
     """Play every deal in each of `seatings`. Returns the hero's mean result, then that of a best response which also
     uses the cards it has seen, then their difference. Without `informed` the first two are the same."""
-    check_sample(hands, seed)
+    hands, seed = check_sample(hands, seed)
     n_deals, sums = -(-hands // len(seatings)), np.zeros((3, 2))
     n_hands, dealing = n_deals * len(seatings), dealing_for(seatings[0].opponent.root.value_ranges)
     with bar(label, n_hands, progress, unit="hand", unit_scale=True) as shown:

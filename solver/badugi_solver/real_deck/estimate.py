@@ -49,7 +49,6 @@ def estimate_from_sums(total: float, squares: float, samples: int, hands: int) -
     return Estimate(1000 * mean, 1000 * Z_95 * math.sqrt(variance / samples), hands)
 
 
-def check_sample(hands: int, seed: int, max_hands: int = MAX_HANDS) -> None:
-    """Refuse a number of hands or a seed that a match cannot use."""
-    check_whole("hands", hands, MIN_HANDS, max_hands)
-    check_whole("the seed", seed, 0, MAX_SEED)
+def check_sample(hands: int, seed: int, max_hands: int = MAX_HANDS) -> tuple[int, int]:
+    """The number of hands and the seed as ints, if a match can use them."""
+    return check_whole("hands", hands, MIN_HANDS, max_hands), check_whole("the seed", seed, 0, MAX_SEED)

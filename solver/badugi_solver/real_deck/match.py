@@ -76,7 +76,7 @@ def play_match(
     policy_a: Policy, policy_b: Policy, hands: int, seed: int, threads: int | None = None, progress: bool = False
 ) -> MatchResult:
     """Play `hands` hands, rounded up to a whole number of deals."""
-    check_sample(hands, seed)
+    hands, seed = check_sample(hands, seed)
     policy_a.root.check_same(policy_b.root)
     n_deals, tally = (hands + 1) // 2, Tally(policy_a.start)
     with bar("match", 2 * n_deals, progress, unit="hand", unit_scale=True) as shown:

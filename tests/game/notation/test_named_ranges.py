@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from badugi_game.errors import BadugiError
-from badugi_game.notation.named_ranges import TABLE_SEATS, named_range, read_range
+from badugi_game.notation.named_ranges import TABLE_SEATS, find_range, named_range
 from badugi_game.notation.ranges import parse_range, range_size
 
 
@@ -27,11 +27,11 @@ def test_later_seats_open_more():
 
 
 def test_names():
-    assert np.array_equal(read_range("Big Blind: Call"), named_range("bb", "call"))
-    assert np.array_equal(read_range("BUTTON:3-bet"), named_range("btn", "3bet"))
+    assert np.array_equal(find_range("Big Blind: Call").weights, named_range("bb", "call"))
+    assert np.array_equal(find_range("BUTTON:3-bet").weights, named_range("btn", "3bet"))
     for name, cause in [("utg2:open", "not a seat"), ("bb:cal", "not an action"), ("co:check", "only the big blind")]:
         with pytest.raises(BadugiError, match=cause):
-            read_range(name)
+            find_range(name)
 
 
 @pytest.mark.parametrize(
@@ -50,8 +50,8 @@ def test_a_users_file_replaces_only_the_ranges_it_names(tmp_path, monkeypatch, t
     mine, built_in_call = parse_range("badugi, 5 tri+:0.5"), named_range("bb", "call")
     assert np.array_equal(named_range("utg", "open", path), mine)
     monkeypatch.setenv("BADUGI_RANGES", str(path))
-    assert np.array_equal(read_range("utg:open"), mine)
-    assert np.array_equal(read_range("bb:call"), built_in_call)
+    assert np.array_equal(find_range("utg:open").weights, mine)
+    assert np.array_equal(find_range("bb:call").weights, built_in_call)
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ from hypothesis import given, settings, strategies as st
 
 from badugi_game.errors import BadugiError
 from badugi_game.notation.hands import parse_hand
-from badugi_game.notation.named_ranges import read_range
-from badugi_game.notation.ranges import clean_range_text, describe_range, parse_range, range_size
+from badugi_game.notation.named_ranges import find_range
+from badugi_game.notation.ranges import describe_range, parse_range, range_size, understand_range
 from badugi_game.values import N_VALUES, value_group, value_name
 
 FORMS = {
@@ -47,7 +47,7 @@ def test_every_form_reads_as_the_clean_one(terms, data):
     text = data.draw(st.sampled_from([",", ", ", ";", "\t", "\r\n", "、", ",\n\n", " # why\n"])).join(typed)
     text = data.draw(st.sampled_from([text, text.upper(), text.lower(), text.translate(FULL_WIDTH)]))
     assert np.array_equal(parse_range(text), clean)
-    assert np.array_equal(parse_range(clean_range_text(text)), clean)
+    assert np.array_equal(parse_range(understand_range(text).text), clean)
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_files(tmp_path, encoding, separator):
     text = 'Hand,Weight\r\n# 私のレンジ\r\n\r\nBADUGI,1\r\n"7ダイ+",\r\na3**,0.5\r\n'.replace(",", separator)
     path.write_bytes(text.encode(encoding))
     for source in (path, str(path)):
-        assert np.array_equal(read_range(source), parse_range("badugi, 7 tri+, A3**:0.5"))
+        assert np.array_equal(find_range(source).weights, parse_range("badugi, 7 tri+, A3**:0.5"))
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_columns_are_found_by_their_headings(text):
 def test_a_missing_or_wrong_file_is_named(tmp_path):
     path = tmp_path / "range.txt"
     with pytest.raises(BadugiError, match="cannot read"):
-        read_range(str(path))
+        find_range(str(path))
     path.write_text("badugi\nAA23\n")
     with pytest.raises(BadugiError, match=r"range\.txt: line 2"):
-        read_range(str(path))
+        find_range(str(path))
