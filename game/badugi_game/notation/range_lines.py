@@ -41,7 +41,7 @@ def read_terms(text: str, *, in_file: bool, keep_suits: bool) -> tuple[list[Term
     for number, line in enumerate(lines, 1):
         try:
             for cell in _cells(line, in_file or len(lines) > 1, notes):
-                terms += _phrase(cell, keep_suits, MAX_TERMS - len(terms))
+                terms += _phrase(cell, keep_suits, terms)
         except BadugiError as error:
             raise (error.within(f"line {number}", "in_line", line=number) if len(lines) > 1 else error) from None
     if not terms:
@@ -136,10 +136,10 @@ def _fields(cell: str) -> list[tuple[str, str]]:
     return fields
 
 
-def _phrase(cell: str, keep_suits: bool, room: int) -> list[Term]:
+def _phrase(cell: str, keep_suits: bool, earlier: list[Term]) -> list[Term]:
     """The terms of one cell. ``and`` and ``or`` join terms only where they can mean nothing else."""
     fields = _fields(cell)
-    if len(fields) > room:
+    if len(earlier) + len(fields) > MAX_TERMS:
         raise BadugiError(f"a range may have at most {MAX_TERMS:,} terms", "too_many_terms", limit=MAX_TERMS)
     terms = []
     for _, typed in fields:
@@ -147,7 +147,10 @@ def _phrase(cell: str, keep_suits: bool, room: int) -> list[Term]:
             terms.append(parse_term(typed, keep_suits))
         except BadugiError as error:
             raise error.within(f"in the range term {quoted(typed)}", "in_range_term", text=typed) from None
-    for (conjunction, _), (before, term) in zip(fields[1:], pairwise(terms), strict=True):
+    conjunctions = [conjunction for conjunction, _ in fields]
+    # In "A, or B" the first term is joined to the cell before.
+    joined = [*earlier[-1:], *terms] if conjunctions[0] else terms
+    for conjunction, (term, before) in zip(conjunctions[::-1], pairwise(joined[::-1]), strict=False):
         if (before.excludes or term.excludes) and not (conjunction == "and" and term.excludes):
             raise BadugiError(
                 f"in {quoted(cell)} it is unclear how far 'not' reaches; join the terms with commas, "

@@ -5,6 +5,7 @@ higher weight holds. ``not TERM`` takes hands out. The order of the terms never 
 """
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,6 +70,7 @@ def understand_range(text: str, *, in_file: bool = False, keep_suits: bool = Fal
     suited = {cards: weight for cards, weight in suited.items() if not taken_out[value_of(cards)]}
     sizes_named = {int(size) for term in terms for size in np.unique(VALUE_SIZES[term.members])}
     notes += _sizes_left_out([term for term in added if term.in_words or note_signs], sizes_named)
+    notes += _beyond_not(terms)
     found = Range(", ".join(map(str, terms)), weights, _merged(notes), suited)
     if not found.size[0] > 0:
         raise BadugiError(f"the range {quoted(text)} holds no hands", "range_holds_no_hands", text=text)
@@ -120,6 +122,18 @@ def _combine(terms: list[Term]) -> NDArray[np.float64]:
         contains = (cover @ cover.T == sizes) & (sizes[:, None] > sizes)
         members &= contains.astype(np.float32) @ cover == 0
     return (members * weights[:, None]).max(axis=0)
+
+
+def _beyond_not(terms: list[Term]) -> list[BadugiWarning]:
+    """A term that follows a `not` term and adds nothing was probably meant to be taken out too."""
+    notes, listed = [], np.zeros(N_VALUES, bool)
+    for before, term in pairwise(terms):
+        if not before.excludes and before.weight == 1 and not before.cards:
+            listed |= before.members
+        if before.excludes and not term.excludes and term.weight == 1 and listed[term.members].all():
+            message = f"'not' ends at the comma, so {term.text} stays in; write 'not {term.text}' to take it out"
+            notes.append(BadugiWarning(message, "not_ends_at_comma", term=term.text))
+    return notes
 
 
 def _sizes_left_out(terms: list[Term], sizes_named: set[int]) -> list[BadugiWarning]:

@@ -68,7 +68,12 @@ RANGES = {
     "not K badugi, not Q badugi": ["not K badugi and not Q badugi", "Kバドゥーギ以外、Qバドゥーギ以外"],
 }
 NOT_RANGES = {
-    "unclear_not": ["not K badugi or Q badugi", "not K badugi and Q badugi", "not K badugi or not Q badugi"],
+    "unclear_not": [
+        "not K badugi or Q badugi",
+        "not K badugi and Q badugi",
+        "not K badugi or not Q badugi",
+        "any, not tri, or A2**",
+    ],
     "unclear_and": ["badugi and A2**"],
     "ranks_set_apart": ["A2-34", "98-76 badugi", "23 A4"],
     "lone_weight": ["badugi, 15%", "badugi; 0.5", "badugi\nbadugi, 7 tri, 15%"],
@@ -85,6 +90,7 @@ SURPRISES = {
     "read_as_two_card": ["85, 86 badugi", "8-7"],
     "suits_dropped": ["4s5h6dKh", "2h4c6sX", "As2h3dKd+"],
     "not_without_effect": ["not K badugi, Q badugi"],
+    "not_ends_at_comma": ["badugi, not K badugi, Q badugi"],
     "read_as_weight": ["tri\nbadugi, 15%"],
     "title_skipped": ["badugi\nhand,weight\ntri,1"],
 }

@@ -113,7 +113,7 @@ def test_statistics_of_a_random_player():
     assert rows["showdown"].a == rows["showdown"].b
 
 
-@pytest.mark.parametrize(("hands", "seed"), [(0, 0), (1e6, 0), (10**12, 0), (1000, -1), (1000, 2**64), (1000, None)])
+@pytest.mark.parametrize(("hands", "seed"), [(0, 0), (1000.5, 0), (10**12, 0), (1000, -1), (1000, 2**64), (1000, None)])
 def test_bad_sizes_and_seeds_are_refused(rough, hands, seed):
     with pytest.raises(BadugiError, match="must be a whole number"):
         play_match(core_of(rough).policy, core_of(rough).policy, hands, seed)
