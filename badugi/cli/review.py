@@ -12,7 +12,7 @@ from badugi.cli.common import json_option, load_strategy, note, print_json, say
 from badugi_game.notation.typed_text import count_of
 
 if TYPE_CHECKING:
-    from badugi.coaching.grading import Grade
+    from badugi.coaching.grading import Grade, Score
     from badugi.coaching.review_results import Review, ReviewedGame, ReviewedHand
 
 _COLOURS = {"right": "green", "close": "cyan", "mistake": "yellow", "blunder": "red"}
@@ -52,7 +52,7 @@ def command(
     threads: int | None,
     as_json: bool,
 ) -> None:
-    """Grade the hero's decisions in PHH, PokerStars or Full Tilt hand histories, costliest first.
+    """Grade the hero's decisions in PHH, PokerStars, Full Tilt or Phenom hand histories, costliest first.
 
     A game that no strategy covers is solved first, and kept in a cache (BADUGI_CACHE names its folder).
     """
@@ -165,12 +165,17 @@ def _print_skipped(result: "Review", every_hand: bool) -> None:
 
 
 def _print_totals(result: "Review") -> None:
-    counts, score = result.counts, result.score
+    counts, scores = result.counts, result.scores
     say(f"{count_of(counts['hands'], 'hand')}: {counts['graded']:,} graded, {counts['skipped']:,} skipped.")
-    if score.decisions:
-        say(
-            f"{count_of(score.decisions, 'decision')}: {score.right:,} right, {score.close:,} close, "
-            f"{count_of(score.mistake, 'mistake')}, {count_of(score.blunder, 'blunder')}. "
-            f"Given up: {score.loss_bb:.2f} bb."
-        )
+    for name, score in scores.items():
+        say(f"{_safe(name)}: {_score_words(score)}" if len(scores) > 1 else _score_words(score))
+    if scores:
         say("Values are in big blinds from the decision on, in the independent-deck model.")
+
+
+def _score_words(score: "Score") -> str:
+    return (
+        f"{count_of(score.decisions, 'decision')}: {score.right:,} right, {score.close:,} close, "
+        f"{count_of(score.mistake, 'mistake')}, {count_of(score.blunder, 'blunder')}. "
+        f"Given up: {score.loss_bb:.2f} bb."
+    )

@@ -1,7 +1,7 @@
 """What a review returns. Values hold in the independent-deck model. Names, ids and reasons may quote the files."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -9,7 +9,7 @@ from badugi.advice import Note
 from badugi.coaching.grading import Grade, Score
 from badugi.strategy import Strategy
 from badugi.wording import MODEL
-from badugi_game.errors import BadugiError
+from badugi_game.errors import BadugiError, Fact
 from badugi_game.notation.typed_text import quoted
 from badugi_game.rules import SEATS
 
@@ -28,6 +28,18 @@ class ReviewProgress:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+@dataclass(frozen=True)
+class ReviewWarning(Note):
+    """A note with all that its text is made from, as a `BadugiError` has it."""
+
+    facts: dict[str, Fact] = field(default_factory=dict, compare=False)
+    cause: dict[str, Any] | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, error: BadugiError) -> "ReviewWarning":
+        return cls(error.code, str(error), error.facts, error.to_dict()["cause"])
 
 
 @dataclass(frozen=True)
@@ -66,7 +78,7 @@ class ReviewedGame:
 
 @dataclass(frozen=True)
 class ReviewedHand:
-    """A hand of a file. A skipped one has only a `code` and a `reason`."""
+    """A hand of a file. A skipped one has only a `code`, a `reason` and its `cause`."""
 
     id: str
     file: str
@@ -79,6 +91,8 @@ class ReviewedHand:
     history: str | None = None
     game: str | None = None  # the id of a `ReviewedGame`
     decisions: tuple[Grade, ...] = ()  # costliest first
+    ungraded: tuple[tuple[str, str], ...] = ()  # (history, why) of turns left out: forced, unknown_cards or unknown_cap
+    cause: dict[str, Any] | None = field(default=None, compare=False)  # the reason, as `BadugiError.to_dict` gives it
 
     @property
     def status(self) -> str:
@@ -92,6 +106,10 @@ class ReviewedHand:
         """Who took `decision`. Both players are graded when a file names no hero and shows all cards."""
         return self.hero if decision.player == self.player else self.opponent
 
+    def opponent_of(self, decision: Grade) -> str | None:
+        """Whom `decision` was taken against."""
+        return self.opponent if decision.player == self.player else self.hero
+
     def to_dict(self) -> dict[str, Any]:
         return {
             **vars(self),
@@ -99,6 +117,8 @@ class ReviewedHand:
             "positions": self.positions and dict(zip(SEATS, self.positions, strict=True)),
             "loss_bb": self.loss_bb,
             "decisions": [each.to_dict() for each in self.decisions],
+            "ungraded": [{"history": history, "why": why} for history, why in self.ungraded],
+            "players": _listed_scores(_scores([self])),
         }
 
 
@@ -121,6 +141,11 @@ class Review:
         return Score.of(each for hand in self.hands for each in hand.decisions)
 
     @property
+    def scores(self) -> dict[str, Score]:
+        """Each graded player's own score, by name. `score` is their total."""
+        return _scores(self.hands)
+
+    @property
     def counts(self) -> dict[str, Any]:
         by_code = Counter(hand.code for hand in self.hands if hand.code)
         return {
@@ -133,7 +158,7 @@ class Review:
     def strategy(self, game_id: str) -> Strategy:
         """The strategy behind a hand's `game`. A cached one is read anew at each call."""
         if game_id not in self._openers:
-            raise BadugiError(f"this review has no game {quoted(str(game_id))}")
+            raise BadugiError(f"this review has no game {quoted(str(game_id))}", "no_such_game", game=str(game_id))
         return self._openers[game_id]()
 
     def to_dict(self) -> dict[str, Any]:
@@ -141,6 +166,7 @@ class Review:
         return {
             "counts": self.counts,
             "score": self.score.to_dict(),
+            "players": _listed_scores(self.scores),
             "hands": [hand.to_dict() for hand in self.hands],
             "decisions": [self._placed(index, each) for index, each in self._ranked()],
             "games": [game.to_dict() for game in self.games],
@@ -155,7 +181,19 @@ class Review:
     def _placed(self, index: int, decision: Grade) -> dict[str, Any]:
         hand = self.hands[index]
         place = {"hand_id": hand.id, "hand_index": index, "file": hand.file, "game": hand.game}
-        return {**decision.to_dict(), **place, "hero": hand.name_of(decision)}
+        return {**decision.to_dict(), **place, "hero": hand.name_of(decision), "opponent": hand.opponent_of(decision)}
+
+
+def _scores(hands: Iterable[ReviewedHand]) -> dict[str, Score]:
+    grades = defaultdict(list)
+    for hand in hands:
+        for decision in hand.decisions:
+            grades[hand.name_of(decision) or ""].append(decision)
+    return {name: Score.of(grades[name]) for name in sorted(grades, key=lambda name: (-len(grades[name]), name))}
+
+
+def _listed_scores(scores: Mapping[str, Score]) -> list[dict[str, Any]]:
+    return [{"name": name, "score": score.to_dict()} for name, score in scores.items()]
 
 
 def costliest_first(decision: Grade) -> tuple[float, bool]:

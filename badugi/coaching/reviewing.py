@@ -2,22 +2,33 @@
 
 import gc
 import os
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from badugi.advice import Note
-from badugi.coaching.grading import grade
+from badugi.coaching.grading import Grade, grade
+from badugi.coaching.review_files import AnyPath, Entry, Files, read_files
 from badugi.coaching.review_games import Game
-from badugi.coaching.review_results import Review, ReviewedGame, ReviewedHand, ReviewProgress, costliest_first
+from badugi.coaching.review_results import (
+    Review,
+    ReviewedGame,
+    ReviewedHand,
+    ReviewProgress,
+    ReviewWarning,
+    costliest_first,
+)
 from badugi.coaching.solve_cache import SolveCache, solve_key
 from badugi.strategy import Strategy, load, stored_strategy
 from badugi_abstractions.abstraction import Abstraction
-from badugi_game.errors import BadugiError
-from badugi_game.histories import MAX_HISTORY_BYTES, SkippedHand, TwoPlayerPot, read_histories, two_player_pot
+from badugi_game.cards import card_name
+from badugi_game.errors import BadugiError, Fact
+from badugi_game.histories import SkippedHand, TwoPlayerPot
+from badugi_game.histories.records import unusual_stakes
 from badugi_game.notation.named_ranges import named_range_texts
 from badugi_game.notation.typed_text import count_of
 from badugi_game.rules import SEATS
@@ -26,10 +37,11 @@ from badugi_solver.strategy.file import StrategyFile
 from badugi_solver.training.settings import Settings
 from badugi_solver.training.solve import solve
 
-AnyPath = str | os.PathLike[str]
-Files = AnyPath | bytes | Iterable[AnyPath | bytes] | Mapping[str, bytes]
-#: A hand and the name of its file.
-_Entry = tuple[str, TwoPlayerPot | SkippedHand]
+_UNGRADED = {
+    "forced": "the site acted for a player who timed out or was away",
+    "unknown_cards": "the record hides cards that were held or thrown",
+    "unknown_cap": "the file gives no cap, so the fourth bet may have been the last allowed; a _cap field settles it",
+}
 
 
 def review(
@@ -47,7 +59,7 @@ def review(
     progress: bool = False,
     callback: Callable[[ReviewProgress], bool | None] | None = None,
 ) -> Review:
-    """Grade the hero's decisions in PHH, PokerStars or Full Tilt files: paths, bytes, or a dict of names to bytes.
+    """Grade the hero's decisions in files of PHH or a site's text: paths, bytes, or a dict of names to bytes.
 
     A pot is graded by the shipped strategy if that is for its game, else by one of `strategies`, else by a solve with
     `preset`, `abstraction` and `iterations` that is kept in the folder `cache`. At most `max_solves` new ones are made.
@@ -55,71 +67,32 @@ def review(
     If `callback` returns True, the hands that are left are skipped.
     """
     if max_solves is not None and (not isinstance(max_solves, int) or max_solves < 0):
-        raise BadugiError(f"max_solves must be a whole number from 0 up, not {max_solves!r}")
+        message = f"max_solves must be a whole number from 0 up, not {max_solves!r}"
+        raise BadugiError(message, "bad_max_solves", given=repr(max_solves))
     if hero is not None and not isinstance(hero, str):
-        raise BadugiError(f"the hero must be a player's name, not {hero!r}")
+        raise BadugiError(f"the hero must be a player's name, not {hero!r}", "bad_hero", given=repr(hero))
     settings = Settings(preset, abstraction, iterations=iterations, threads=threads, progress=progress)
     given = [strategies] if isinstance(strategies, Strategy | str | os.PathLike) else strategies
     named = [each if isinstance(each, Strategy) else load(each) for each in given]
     range_texts = named_range_texts(None if ranges is None else Path(ranges))
-    entries, warnings = _read(files, hero)
+    entries, warnings = read_files(files, hero)
     return _Reviewer(entries, warnings, named, settings, SolveCache.at(cache), max_solves, callback).run(range_texts)
-
-
-def _read(files: Files, hero: str | None) -> tuple[list[_Entry], list[Note]]:
-    entries: list[_Entry] = []
-    warnings = []
-    for name, source in _named_sources(files):
-        try:
-            hands = read_histories(source if isinstance(source, bytes) else _bytes_at(source), hero)
-            entries += [(name, two_player_pot(hand)) for hand in hands]
-        except BadugiError as error:
-            warnings.append(Note("unreadable_file", f"{name}: {error}"))
-    if not entries:
-        raise BadugiError("; ".join(warning.text for warning in warnings[:5]) or "name a hand history to review")
-    return entries, warnings
-
-
-def _named_sources(files: Files) -> list[tuple[str, bytes | Path]]:
-    if isinstance(files, Mapping):
-        if not all(isinstance(data, bytes) for data in files.values()):
-            raise BadugiError("a dict of files must map each name to the file's bytes")
-        return [(str(name), data) for name, data in files.items()]
-    sources: list[tuple[str, bytes | Path]] = []
-    is_many = isinstance(files, Iterable) and not isinstance(files, str | bytes)
-    for number, each in enumerate(files if is_many else [files], 1):  # type: ignore[arg-type]
-        if isinstance(each, bytes):
-            sources.append((f"file {number}", each))
-        elif isinstance(each, str | os.PathLike):
-            sources.append((os.fspath(each), Path(each)))
-        else:
-            raise BadugiError(f"a hand history is a path or bytes, not {type(each).__name__}")
-    return sources
-
-
-def _bytes_at(path: Path) -> bytes:
-    try:
-        if path.is_dir():
-            raise BadugiError("it is a folder; name the files in it")
-        with path.open("rb") as stream:
-            return stream.read(MAX_HISTORY_BYTES + 1)
-    except (OSError, ValueError) as error:
-        raise BadugiError(str(getattr(error, "strerror", None) or error)) from None
 
 
 class _Skip(Exception):
     """Ends the work on one game's hands."""
 
-    def __init__(self, code: str, reason: str) -> None:
-        self.code, self.reason = code, reason
+    def __init__(self, code: str, reason: str, error: BadugiError | None = None, /, **facts: Fact) -> None:
+        self.code, self.cause = code, BadugiError(reason, code, **facts)
+        self.cause.cause = error
 
 
 @dataclass
 class _Reviewer:
     """Takes one game at a time, so that only one solved strategy is in memory."""
 
-    entries: list[_Entry]
-    warnings: list[Note]
+    entries: list[Entry]
+    warnings: list[ReviewWarning]
     named: list[Strategy]
     settings: Settings
     cache: SolveCache
@@ -142,42 +115,59 @@ class _Reviewer:
                 self._grade_game(game, pots)
             except _Skip as skip:
                 for place in pots.keys() - self.hands.keys():
-                    self._skip(place, skip.code, skip.reason)
+                    self._skip(place, skip.code, str(skip.cause), skip.cause.to_dict())
             self.at = replace(self.at, hands_done=done)
             gc.collect()  # a strategy's tables are large, and held in reference cycles
         self.warnings += [
-            Note(
+            ReviewWarning(
                 "unused_strategy",
                 f"{each.name} graded no hand: none has its rules and ranges, or the shipped strategy covers them",
+                {"strategy": each.name},
             )
             for each in self.named
             if each not in self.used
         ]
         hands = tuple(self.hands[place] for place in range(len(self.entries)))
+        self.warnings += _ungraded_warnings(hands)
         return Review(hands, tuple(self.games.values()), tuple(self.warnings), self.openers)
 
     def _by_game(self, range_texts: Mapping[str, str]) -> dict[Game, dict[int, TwoPlayerPot]]:
         by_game: dict[Game, dict[int, TwoPlayerPot]] = defaultdict(dict)
         for place, (_, pot) in enumerate(self.entries):
             if isinstance(pot, SkippedHand):
-                self._skip(place, pot.code.value, pot.reason)
+                self._skip(place, pot.code.value, pot.reason, pot.cause)
                 continue
             try:
                 by_game[Game.of(pot, range_texts)][place] = pot
             except BadugiError as error:
-                self._skip(place, "unsupported_stakes", f"unusual stakes: {error}")
+                skipped = unusual_stakes(error).skipped(pot.id)
+                self._skip(place, skipped.code.value, skipped.reason, skipped.cause)
         return by_game
 
-    def _skip(self, place: int, code: str, reason: str) -> None:
+    def _skip(self, place: int, code: str, reason: str, cause: dict[str, Any] | None) -> None:
         file, hand = self.entries[place]
-        self.hands[place] = ReviewedHand(hand.id, file, code, reason)
+        self.hands[place] = ReviewedHand(hand.id, file, code, reason, cause=cause)
 
-    def _grade_game(self, game: Game, pots: dict[int, TwoPlayerPot]) -> None:
+    def _grade_game(self, game: Game, pots: dict[int, TwoPlayerPot], use_cache: bool = True) -> None:
         self._check_cancelled()
         try:
-            game_id, source, strategy = self._strategy_for(game, len(pots))
+            game_id, source, strategy = self._strategy_for(game, len(pots), use_cache)
         except (BadugiError, MemoryError) as error:
-            raise _Skip("solve_failed", f"the solve of {game} failed: {str(error) or 'out of memory'}") from error
+            cause = error if isinstance(error, BadugiError) else BadugiError("out of memory", "out_of_memory")
+            raise _Skip("solve_failed", f"the solve of {game} failed: {cause}", cause, game=str(game)) from error
+        hands_done = self.at.hands_done
+        if not self._grade_pots(game, pots, game_id, source, strategy):
+            del strategy  # to free its tables before the solve
+            self.games.pop(game_id, None)
+            for place in pots:
+                self.hands.pop(place, None)
+            self.at = replace(self.at, hands_done=hands_done)
+            self._grade_game(game, pots, use_cache=False)
+
+    def _grade_pots(
+        self, game: Game, pots: dict[int, TwoPlayerPot], game_id: str, source: str, strategy: Strategy
+    ) -> bool:
+        """False if a cached strategy proves damaged. Its subgames are only unpacked when a hand reaches them."""
         # Hands with the same opening read the same part of the strategy file.
         in_order = sorted(pots.items(), key=lambda item: item[1].actions)
         with bar("grading", None, self.settings.progress, in_order, unit="hand", delay=1) as shown:
@@ -185,14 +175,18 @@ class _Reviewer:
                 try:
                     self.hands[place] = _graded(pot, self.entries[place][0], game_id, strategy)
                 except BadugiError as error:
-                    self._skip(place, "solve_failed", f"the strategy for {game} cannot be used: {error}")
+                    if source == "cached":
+                        return False
+                    cause = error.within(f"the strategy for {game} cannot be used", "unusable_strategy", game=str(game))
+                    self._skip(place, "solve_failed", str(cause), cause.to_dict())
                     continue
                 known = self.games.get(game_id) or game.reviewed(game_id, source, strategy, 0)
                 self.games[game_id] = replace(known, hands=known.hands + 1)
                 self._report(phase="grading", hands_done=self.at.hands_done + 1)
                 self._check_cancelled()
+        return True
 
-    def _strategy_for(self, game: Game, n_hands: int) -> tuple[str, str, Strategy]:
+    def _strategy_for(self, game: Game, n_hands: int, use_cache: bool) -> tuple[str, str, Strategy]:
         """The game's id, where its strategy comes from, and the strategy."""
         if not game.ranges:
             with suppress(BadugiError):  # an installation without the shipped strategy can still solve
@@ -206,13 +200,15 @@ class _Reviewer:
             game_id = solve_key(game.problem, self.settings, key, named.name, repr(named.record))
             self.openers[game_id] = lambda: named
             return game_id, "named", named
-        source, stored = "cached", self.cache.get(key)
+        source, stored = "cached", self.cache.get(key) if use_cache else None
         self.openers[key] = partial(_from_cache, self.cache, key, str(game))
         if stored is None:
             if self.solves_left == 0:
-                raise _Skip("not_solved", f"{game} needs a solve, and the limit on new solves is reached")
+                raise _Skip(
+                    "not_solved", f"{game} needs a solve, and the limit on new solves is reached", game=str(game)
+                )
             with self.cache.reserved(key, self._wait):
-                if (stored := self.cache.get(key)) is None:
+                if not use_cache or (stored := self.cache.get(key)) is None:
                     source, stored = "solved", self._solve(game, n_hands)
                     self._store(key, stored, str(game))
         return key, source, stored_strategy(stored, str(game))
@@ -237,7 +233,8 @@ class _Reviewer:
         except BadugiError as error:
             self.openers[key] = partial(stored_strategy, stored, name)
             if not any(warning.code == "cache_unwritable" for warning in self.warnings):
-                self.warnings.append(Note("cache_unwritable", f"solves were not kept for next time: {error}"))
+                unwritable = error.within("solves were not kept for next time", "cache_unwritable")
+                self.warnings.append(ReviewWarning.of(unwritable))
 
     def _tick(self, iteration: int) -> None:
         self._report(iteration=iteration)
@@ -269,11 +266,30 @@ def _graded(pot: TwoPlayerPot, file: str, game_id: str, strategy: Strategy) -> R
         positions=pot.positions,
         history=pot.start.play(*pot.actions).history,
         game=game_id,
-        decisions=tuple(sorted((grade(strategy, decision) for decision in pot.decisions), key=costliest_first)),
+        decisions=tuple(sorted(_grades(pot, strategy), key=costliest_first)),
+        ungraded=pot.ungraded,
     )
+
+
+def _grades(pot: TwoPlayerPot, strategy: Strategy) -> Iterator[Grade]:
+    stand_ins = dict(pot.stand_ins)
+    for decision in pot.decisions:
+        graded = grade(strategy, decision)
+        if (card := stand_ins.get(decision.state.history)) is not None:
+            text = f"The record hides a card that was thrown. It is taken not to count, and shown as {card_name(card)}."
+            note: Note = ReviewWarning("stand_in", text, {"card": card_name(card)})
+            graded = replace(graded, notes=(*graded.notes, note))
+        yield graded
+
+
+def _ungraded_warnings(hands: Iterable[ReviewedHand]) -> Iterator[ReviewWarning]:
+    for why, count in Counter(why for hand in hands for _, why in hand.ungraded).items():
+        text = f"{count_of(count, 'action')} left ungraded: {_UNGRADED[why]}"
+        yield ReviewWarning(f"ungraded_{why}", text, {"count": count})
 
 
 def _from_cache(cache: SolveCache, key: str, name: str) -> Strategy:
     if (stored := cache.get(key)) is None:
-        raise BadugiError(f"the strategy for {name} is no longer in the cache; review the file again")
+        message = f"the strategy for {name} is no longer in the cache; review the file again"
+        raise BadugiError(message, "left_the_cache", game=name)
     return stored_strategy(stored, name)

@@ -27,7 +27,7 @@ class Job:
         self.id, self._names = secrets.token_hex(8), list(files)
         self._progress: dict[str, Any] | None = None
         self._stop, self._finished = threading.Event(), threading.Event()
-        self._error = "the review failed; the terminal has the details"
+        self._error = BadugiError("the review failed; the terminal has the details", "review_failed")
         self._outcome: tuple[Review, dict[str, Any]] | None = None
         threading.Thread(target=self._run, args=(files, options), name="review", daemon=True).start()
 
@@ -53,7 +53,7 @@ class Job:
         if self.is_running:
             return view | {"status": "running", "progress": self._progress, "stopping": self._stop.is_set()}
         if self._outcome is None:
-            return view | {"status": "failed", "error": self._error}
+            return view | {"status": "failed", "error": str(self._error), "cause": self._error.to_dict()}
         return view | {"status": "done"} | _result_page(self._outcome[1], page)
 
     def _run(self, files: dict[str, bytes], options: Mapping[str, Any]) -> None:
@@ -61,7 +61,7 @@ class Job:
             result = review(files, callback=self._hear, **options)
             self._outcome = result, result.to_dict()
         except BadugiError as error:
-            self._error = str(error)
+            self._error = error
         except Exception:
             logging.getLogger(__name__).exception("The review failed")
         finally:
@@ -115,18 +115,18 @@ def _result_page(result: dict[str, Any], page: int) -> dict[str, Any]:
     pages = max(1, -(-len(decisions) // PAGE_SIZE))
     if not 1 <= page <= pages:
         raise RefusedError("request", f"this review has pages 1 to {pages}, not {page}")
-    skipped: dict[str, list[dict[str, str]]] = {}
+    skipped: dict[str, list[dict[str, Any]]] = {}
     for hand in hands:
         if hand["status"] == "skipped" and len(listed := skipped.setdefault(hand["code"], [])) < MAX_LISTED_SKIPS:
-            listed.append({name: hand[name] for name in ("id", "file", "reason")})
-    return {name: result[name] for name in ("counts", "score", "games", "game")} | {
+            listed.append({name: hand[name] for name in ("id", "file", "reason", "cause")})
+    return {name: result[name] for name in ("counts", "score", "players", "games", "game")} | {
         # The app offers all its strategies to every review, so an unused one is no news.
         "warnings": [warning for warning in result["warnings"] if warning["code"] != "unused_strategy"],
         "page": page,
         "pages": pages,
         "skipped": skipped,
         "decisions": [
-            decision | {name: hands[decision["hand_index"]][name] for name in ("opponent", "positions")}
+            decision | {"positions": hands[decision["hand_index"]]["positions"]}
             for decision in decisions[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
         ],
     }

@@ -227,6 +227,11 @@ export default {
   "skip.not_solved": "Past the limit on solves; review again to go on",
   "skip.cancelled": "The review was stopped",
   "skip.duplicate": "The same hand again",
+  "warned.hero_not_found": "No Badugi hand seats {hero}. The commonest names seen: {names}",
+  "warned.other_hero": "The cards of {hero} are hidden in some hands ({hands}). Taken as the hero there: {names}",
+  "warned.ungraded_forced": "Actions not graded because the site took them for a player who was away: {count}",
+  "warned.ungraded_unknown_cards": "Actions not graded because the record hides cards: {count}",
+  "warned.ungraded_unknown_cap": "Answers to a fourth bet not graded because the file gives no cap (_cap): {count}",
   "warning.unreadable_file": "A file was left out:",
   "warning.cache_unwritable": "Solves could not be kept:",
 

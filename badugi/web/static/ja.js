@@ -130,6 +130,7 @@ export default {
   "note.rare_line.odds": "このラインは {hands} ハンドに1回しか現れないため、解析の精度は低めです。",
   "note.absent_hand": "戦略ではこのハンドでこの場面に来ることがないため、EV が最も高いアクション（ほぼ同じならセオリーどおりのもの）を示しています。",
   "note.other_keep": "戦略とは違うカードを残したため、実際に残したカードで採点しています。",
+  "note.stand_in": "履歴にないカード1枚は、後で捨てられているため役に関係しないものとみなし、仮のカードで表示しています。",
   "note.free_fold": "チェックできる場面でフォールドしています。",
 
   "compare.gap": "プレイの差",
@@ -245,6 +246,12 @@ export default {
   "skip.not_solved": "解析数の上限に到達（再度レビューすると続きを解析します）",
   "skip.cancelled": "レビューを中止した",
   "skip.duplicate": "重複したハンド",
+  "warned.hero_not_found": "{hero} が参加しているバドゥーギのハンドはありません。履歴にある主な名前：{names}",
+  "warned.other_hero": "{hands} ハンドで {hero} のカードが不明のため、代わりに次のプレイヤーを対象にしました：{names}",
+  "warned.ungraded_forced": "時間切れ・切断・離席による自動アクション {count} 件は採点していません。",
+  "warned.ungraded_unknown_cards": "カードが履歴にないアクション {count} 件は採点していません。",
+  "warned.ungraded_unknown_cap":
+    "ファイルにキャップ（_cap）の記載がないため、4ベット目に対するアクション {count} 件は採点していません。",
   "warning.unreadable_file": "読み込めないファイルがありました：",
   "warning.cache_unwritable": "解析結果を保存できませんでした：",
 

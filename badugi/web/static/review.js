@@ -184,20 +184,27 @@ function skippedPanel({ skipped, counts }) {
   return groups.length > 0 && panel("skipped", t("skipped"), null, groups);
 }
 
+/** A warning in the page's language if that can be made from its facts, or else a heading and the server's English. */
+function warningItem({ code, text, facts }) {
+  const whole = translated(`warned.${code}`, "", { ...facts, names: facts.names?.join(", ") });
+  return whole ? el("li", whole) : el("li", translated(`warning.${code}`, ""), " ", el("span", { lang: "en" }, text));
+}
+
+function scores({ counts, score, players }) {
+  const totals = ["hands", "graded", "skipped"].map((name) => stat(t(`count.${name}`), String(counts[name])));
+  if (players.length < 2) return scoreBoard(score, totals);
+  const boards = players.map((player) => el(".player-score", el("h3", player.name), scoreBoard(player.score)));
+  return el(".stack", el(".stats", totals), boards);
+}
+
 function result(job) {
-  const { counts, score, warnings } = job;
   announce(t("status.done"));
-  const warned = warnings.map(({ code, text }) =>
-    el("li", translated(`warning.${code}`, ""), " ", el("span", { lang: "en" }, text)),
-  );
+  const warned = job.warnings.map(warningItem);
   const summary = panel(
     "summary",
     job.files.join(", "),
     el("a.button", { href: link("review") }, t("anotherReview")),
-    scoreBoard(
-      score,
-      ["hands", "graded", "skipped"].map((name) => stat(t(`count.${name}`), String(counts[name]))),
-    ),
+    scores(job),
     warned.length > 0 && el("ul.notes", warned),
   );
   const columns = el(".columns", decisionsPanel(job), el(".stack", gamesPanel(job), skippedPanel(job)));

@@ -1,5 +1,6 @@
-"""Hand histories: reading PHH, PokerStars and Full Tilt files, finding the pots to grade, and writing PHH."""
+"""Hand histories: reading PHH and the sites' text, finding the pots to grade, and writing PHH."""
 
+from badugi_game.histories.duplicates import distinct_pots
 from badugi_game.histories.phh_writer import phh_text, phhs_text
 from badugi_game.histories.pots import TwoPlayerPot, two_player_pot
 from badugi_game.histories.reading import MAX_HISTORY_BYTES, read_histories
@@ -11,6 +12,7 @@ __all__ = [
     "SkipCode",
     "SkippedHand",
     "TwoPlayerPot",
+    "distinct_pots",
     "phh_text",
     "phhs_text",
     "read_histories",

@@ -3,10 +3,10 @@
 import re
 
 from badugi_game.histories.records import other_game, require_fixed_limit
-from badugi_game.histories.site_text import CHIPS, STAKES, Site, phrases
+from badugi_game.histories.site_text import AMOUNT, CHIPS, STAKES, Site, phrases
 
-_GAME = re.compile(r"\b(?P<limit>(?:Pot |No )?Limit|FL|PL|NL) Badugi\)? - ")
-_STAKES = re.compile(rf" - {STAKES}(?: Ante \S+)? - ")
+_GAME = re.compile(r"\b(?P<limit>(?:Pot |No )?Limit|FL|PL|NL) Badugi\)? - ", re.I)
+_STAKES = re.compile(rf" - {STAKES}(?: Ante {AMOUNT})? - ", re.I)
 
 
 def _stakes(header: str) -> re.Match[str] | None:
@@ -21,10 +21,10 @@ def _stakes(header: str) -> re.Match[str] | None:
 FULL_TILT = Site(
     name="Full Tilt",
     cap=4,
-    header=re.compile(r"Full ?Tilt ?Poker Game #(?P<id>\d{1,30}):"),
+    header=re.compile(r"Full ?Tilt ?Poker Game #(?P<id>\d{1,30}):", re.I),
     stakes=_stakes,
-    seat=re.compile(rf"Seat (?P<seat>\d{{1,2}}): (?P<name>.+) \({CHIPS}\)(?:, is sitting out)?"),
-    button=re.compile(r"The button is in seat #(?P<seat>\d{1,2})"),
+    seat=re.compile(rf"Seat (?P<seat>\d{{1,2}}): (?P<name>.+) \({CHIPS}\)(?P<state>, is sitting out)?", re.I),
+    button=re.compile(r"The button is in seat #(?P<seat>\d{1,2})", re.I),
     separator=" ",
     phrases=phrases(
         all_in=", and is all in",

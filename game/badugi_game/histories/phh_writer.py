@@ -16,11 +16,11 @@ def phh_text(deal: Deal, names: Sequence[str], hand_number: int, hero: int | Non
     """One hand as a .phh file. `names` are by seat, and `hero` marks the seat that a review should grade."""
     rules = deal.state.rules
     if not deal.is_over:
-        raise BadugiError("only a finished hand can be written as PHH")
+        raise BadugiError("only a finished hand can be written as PHH", "phh_unfinished")
     if deal.start != PublicState.start(rules):
-        raise BadugiError("only a hand played from its first decision can be written as PHH, not a spot")
+        raise BadugiError("only a hand played from its first decision can be written as PHH, not a spot", "phh_of_spot")
     if len(names) != 2:
-        raise BadugiError(f"a hand needs the names of two players, not {len(names)}")
+        raise BadugiError(f"a hand needs the names of two players, not {len(names)}", "phh_names", count=len(names))
     # Deep enough that nobody is ever all-in.
     stack = _exact(rules.ante) + (rules.cap + 1) * sum(_exact(rules.bet_size(index)) for index in range(N_ROUNDS))
     fields = {

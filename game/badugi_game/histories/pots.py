@@ -16,6 +16,8 @@ from badugi_game.rules import IP, OOP, STAGES, Rules
 _POSITIONS = ("btn", "co", "hj", "utg")
 #: A raise before the draws, by the number of bets that it makes. Later ones count as the last.
 _RAISES = {2: "open", 3: "3bet", 4: "4bet"}
+#: The cap after a draw in pokerkit, which writes most PHH files and does not record it.
+_POKERKIT_CAP = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,8 @@ class TwoPlayerPot:
     actions: tuple[str, ...]  # from `start`
     decisions: tuple[Decision, ...]  # the hero's; both players' when no hero is named and all cards are known
     folder: int | None
+    ungraded: tuple[tuple[str, str], ...] = ()  # (history, why) of the hero's other turns; see `_why_ungraded`
+    stand_ins: tuple[tuple[str, int], ...] = ()  # (history, card) of the decisions with a `Move.stand_in`
 
     @property
     def rules(self) -> Rules:
@@ -66,17 +70,20 @@ def _two_player_pot(hand: RecordedHand) -> TwoPlayerPot:
     blinds_play = _play_between_blinds(hand, before)
     names = _contenders(hand, before, bool(after), blinds_play is not None)
     if all_in := [name for name in names if name in hand.all_in]:
-        raise UngradableError(SkipCode.ALL_IN, f"{all_in[0]} is all-in")
+        raise UngradableError(SkipCode.ALL_IN, f"{all_in[0]} is all-in", "player_all_in", player=all_in[0])
     if blinds_play is not None:
         start, entries, moves = _whole_hand_start(hand, names), None, (*blinds_play, *after)
     else:
         pot, all_entries = _replay_table(hand, before, names)
         start, entries, moves = _spot_start(hand, names, pot), (all_entries[names[OOP]], all_entries[names[IP]]), after
     end, turns, folder = _replay_pot(hand, start, names, moves)
-    decisions = _hero_decisions(hand, names, turns)
+    decisions, ungraded = _hero_decisions(hand, names, turns)
+    stand_ins = tuple((state.history, move.stand_in) for state, move in turns if move.stand_in is not None)
     positions = _position(hand, names[OOP]), _position(hand, names[IP])
     seat = min(decision.seat for decision in decisions)
-    return TwoPlayerPot(hand.id, names, seat, start, positions, entries, end.actions, decisions, folder)
+    return TwoPlayerPot(
+        hand.id, names, seat, start, positions, entries, end.actions, decisions, folder, ungraded, stand_ins
+    )
 
 
 def _play_between_blinds(hand: RecordedHand, before: Sequence[Move]) -> Sequence[Move] | None:
@@ -96,7 +103,9 @@ def _contenders(hand: RecordedHand, before: Sequence[Move], drew: bool, whole: b
     if not drew and len(left) > 1 and not hand.all_in:
         raise records.incomplete()
     if len(left) > 2:
-        raise UngradableError(SkipCode.MULTIWAY, f"{len(left)} players at the first draw")
+        raise UngradableError(
+            SkipCode.MULTIWAY, f"{len(left)} players at the first draw", "players_at_draw", count=len(left)
+        )
     if not hand.heroes:
         raise UngradableError(SkipCode.NO_HERO, "no hero: no player's cards are known, or the one named is not seated")
     if whole:
@@ -105,7 +114,7 @@ def _contenders(hand: RecordedHand, before: Sequence[Move], drew: bool, whole: b
         raise UngradableError(SkipCode.HERO_NOT_IN_POT, "the hero folded before the first draw")
     if len(left) < 2:
         if drew:
-            raise records.impossible("there is a draw after the hand is over")
+            raise records.impossible("there is a draw after the hand is over", "draw_after_end")
         raise UngradableError(SkipCode.NO_DRAW, "the hand ended before the first draw, and not between the blinds")
     return left[OOP], left[IP]
 
@@ -122,7 +131,7 @@ def _start(hand: RecordedHand, ante: Decimal, blind_vs_blind: bool, stage: int, 
         rules = Rules(hand.cap, small, big, small_bet, big_bet, each, blind_vs_blind)
         return PublicState.start(rules, stage, _number(pot))
     except BadugiError as error:
-        raise UngradableError(SkipCode.UNSUPPORTED_STAKES, f"unusual stakes: {error}") from error
+        raise records.unusual_stakes(error) from error
 
 
 def _whole_hand_start(hand: RecordedHand, names: tuple[str, str]) -> PublicState:
@@ -145,14 +154,16 @@ def _replay_table(hand: RecordedHand, before: Sequence[Move], names: tuple[str, 
     """
     bets = dict.fromkeys(hand.players, Decimal()) | hand.blinds
     if bets[hand.big_blind] != hand.small_bet:
-        raise UngradableError(SkipCode.UNSUPPORTED_STAKES, "unusual stakes: the big blind is not one small bet")
+        raise UngradableError(
+            SkipCode.UNSUPPORTED_STAKES, "unusual stakes: the big blind is not one small bet", "odd_big_blind"
+        )
     entries: dict[str, str] = {}
     folded: set[str] = set()
     level = 1
     for move in before:
         name = move.player
         if name in folded:
-            raise records.impossible(f"{name} acts after folding")
+            raise _acts_after_folding(name)
         if move.action == "fold":
             folded.add(name)
             continue
@@ -162,20 +173,29 @@ def _replay_table(hand: RecordedHand, before: Sequence[Move], names: tuple[str, 
         elif entries.get(name, "check") == "check":
             entries[name] = "check" if move.action == "check" else "limp" if level == 1 else "call"
         if level > hand.cap:
-            raise records.impossible(f"{name} raises past the cap of {hand.cap} bets")
+            raise _past_cap(name, hand.cap)
         _require_total(move, level * hand.small_bet)
         bets[name] = level * hand.small_bet
     for name in names:
         if name not in entries or bets[name] != level * hand.small_bet:
-            raise records.impossible(f"the first draw begins before {name} has matched the bet or checked")
+            message = f"the first draw begins before {name} has matched the bet or checked"
+            raise records.impossible(message, "draw_too_early", player=name)
     return hand.dead_blinds + sum(bets.values()) + sum(hand.antes.values()), entries
+
+
+def _acts_after_folding(player: str) -> UngradableError:
+    return records.impossible(f"{player} acts after folding", "acts_after_folding", player=player)
+
+
+def _past_cap(player: str, cap: int) -> UngradableError:
+    return records.impossible(f"{player} raises past the cap of {cap} bets", "raise_past_cap", player=player, cap=cap)
 
 
 def _require_total(move: Move, expected: Decimal) -> None:
     if not isclose(move.total, expected):  # some programs write amounts that they summed as floats
-        raise records.impossible(
-            f"{move.player}'s {move.action} makes {move.total:f} where the stakes call for {expected:f}"
-        )
+        total, due = f"{move.total:f}", f"{expected:f}"
+        message = f"{move.player}'s {move.action} makes {total} where the stakes call for {due}"
+        raise records.impossible(message, "wrong_amount", player=move.player, action=move.action, total=total, due=due)
 
 
 def _replay_pot(
@@ -186,16 +206,16 @@ def _replay_pot(
     folder = None
     for move in moves:
         if folder is not None or state.is_over:
-            raise records.impossible(f"{move.player} acts after the hand is over")
+            raise records.impossible(f"{move.player} acts after the hand is over", "acts_after_end", player=move.player)
         if move.player not in names:
-            raise records.impossible(f"{move.player} acts after folding")
+            raise _acts_after_folding(move.player)
         in_turn = move.player == names[state.player]
         if move.action == "fold":
             folder = names.index(move.player)
             if not in_turn or state.is_draw:
                 continue  # the player left the table, which is no decision about the cards
         elif not in_turn:
-            raise records.impossible(f"{move.player} acts out of turn")
+            raise records.impossible(f"{move.player} acts out of turn", "out_of_turn", player=move.player)
         turns.append((state, move))
         if folder is None or "fold" in state.legal_actions:
             state = _play(hand, state, move)
@@ -207,11 +227,11 @@ def _replay_pot(
 def _play(hand: RecordedHand, state: PublicState, move: Move) -> PublicState:
     raising = move.action in ("bet", "raise")
     if raising and state.n_bets == hand.cap:
-        raise records.impossible(f"{move.player} raises past the cap of {hand.cap} bets")
+        raise _past_cap(move.player, hand.cap)
     try:
         after = state.play(move.action)
     except BadugiError as error:
-        raise records.impossible(str(error)) from error
+        raise records.impossible(str(error), "illegal_move").because_of(error) from error
     if raising or move.action == "call":
         small = state.rules.bet_size(state.round) == state.rules.small_bet
         _require_total(move, (state.n_bets + raising) * (hand.small_bet if small else hand.big_bet))
@@ -220,22 +240,38 @@ def _play(hand: RecordedHand, state: PublicState, move: Move) -> PublicState:
 
 def _hero_decisions(
     hand: RecordedHand, names: tuple[str, str], turns: Sequence[tuple[PublicState, Move]]
-) -> tuple[Decision, ...]:
-    turns = [(state, move) for state, move in turns if move.player in hand.heroes]
-    if not turns:
-        raise UngradableError(SkipCode.NO_DECISION, "the hand ended before the hero had a decision")
-    hidden = {move.player for _, move in turns if move.cards is None or move.thrown is None}
+) -> tuple[tuple[Decision, ...], tuple[tuple[str, str], ...]]:
+    """The hero's turns that can be graded, and the history and reason of each of the others."""
+    cap_in_doubt = hand.cap_assumed and not any(state.round and state.n_bets > _POKERKIT_CAP for state, _ in turns)
     thrown: dict[str, Cards] = dict.fromkeys(names, ())
-    decisions = []
+    decisions, ungraded = [], []
     for state, move in turns:
-        if move.player not in hidden and move.cards is not None and move.thrown is not None:
-            decisions.append(
-                Decision(state, move.cards, move.action, move.thrown, move.drawn or (), thrown[move.player])
-            )
-            thrown[move.player] += move.thrown
-    if not decisions:
+        if move.player not in hand.heroes:
+            continue
+        discards = move.thrown or ()
+        if why := _why_ungraded(state, move, cap_in_doubt):
+            ungraded.append((state.history, why))
+        else:
+            assert move.cards is not None
+            decisions.append(Decision(state, move.cards, move.action, discards, move.drawn or (), thrown[move.player]))
+        thrown[move.player] += tuple(card for card in discards if card != move.stand_in)
+    if decisions:
+        return tuple(decisions), tuple(ungraded)
+    if any(why == "unknown_cards" for _, why in ungraded):
         raise UngradableError(SkipCode.UNKNOWN_CARDS, "the record hides some of the hero's cards")
-    return tuple(decisions)
+    if ungraded:
+        raise UngradableError(SkipCode.NO_DECISION, "the site acted for the hero, who timed out or was away", "forced")
+    raise UngradableError(SkipCode.NO_DECISION, "the hand ended before the hero had a decision")
+
+
+def _why_ungraded(state: PublicState, move: Move, cap_in_doubt: bool) -> str | None:
+    if move.forced:
+        return "forced"
+    if move.cards is None or move.thrown is None:
+        return "unknown_cards"
+    if cap_in_doubt and state.round and state.n_bets == _POKERKIT_CAP:
+        return "unknown_cap"  # a raise may not have been allowed
+    return None
 
 
 def _position(hand: RecordedHand, name: str) -> str:

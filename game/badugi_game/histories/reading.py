@@ -1,17 +1,23 @@
 """From the bytes of a file in any of the known formats to its hands."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 from badugi_game.errors import BadugiError
-from badugi_game.histories import merge, phh, site_text
+from badugi_game.histories import merge, phh, site_text, splitting
 from badugi_game.histories.full_tilt import FULL_TILT
-from badugi_game.histories.pokerstars import POKERSTARS
+from badugi_game.histories.pokerstars import LATER_FULL_TILT, PHENOM, POKERSTARS
 from badugi_game.histories.records import RecordedHand, SkippedHand
 from badugi_game.notation.text_files import decode_text
 
 MAX_HISTORY_BYTES = 20_000_000
+MAX_HANDS = 200_000
+
+_SITES = (POKERSTARS, FULL_TILT, LATER_FULL_TILT, PHENOM)
 
 
 def read_histories(data: bytes, hero: str | None = None) -> list[RecordedHand | SkippedHand]:
-    """One entry for each hand in a PHH, PokerStars or Full Tilt file, in order. `hero` names the player to grade.
+    """One entry for each hand in a file of PHH or a site's text, in order. `hero` names the player to grade.
 
     >>> read_histories(b"variant = 'NT'")[0].reason
     'another game, not Badugi'
@@ -20,15 +26,28 @@ def read_histories(data: bytes, hero: str | None = None) -> list[RecordedHand | 
     badugi_game.errors.BadugiError: the file is empty
     """
     if len(data) > MAX_HISTORY_BYTES:
-        raise BadugiError(f"a hand history may be at most {MAX_HISTORY_BYTES // 10**6} MB; split the file")
+        megabytes = MAX_HISTORY_BYTES // 10**6
+        message = f"a hand history may be at most {megabytes} MB; split the file"
+        raise BadugiError(message, "history_too_large", megabytes=megabytes)
     text = decode_text(data).replace("\N{NO-BREAK SPACE}", " ")  # from a web page or an e-mail
     if not text.strip():
-        raise BadugiError("the file is empty")
-    for reader in (
-        site_text.read_hands(text, (POKERSTARS, FULL_TILT), hero),
-        phh.read_hands(text, hero),
-        merge.read_hands(text),
-    ):
-        if hands := list(reader):
-            return hands
-    raise BadugiError("the file holds no hand history; PHH is read, and PokerStars and Full Tilt text in English")
+        raise BadugiError("the file is empty", "empty_history_file")
+    hands = list(islice(_hands(text, hero), MAX_HANDS + 1))
+    if len(hands) > MAX_HANDS:
+        message = f"a hand history may hold at most {MAX_HANDS:,} hands; split the file"
+        raise BadugiError(message, "too_many_hands", most=MAX_HANDS)
+    if not hands:
+        message = "the file holds no hand history; PHH is read, and PokerStars, Full Tilt and Phenom text in English"
+        raise BadugiError(message, "no_hand_history")
+    return hands
+
+
+def _hands(text: str, hero: str | None) -> Iterator[RecordedHand | SkippedHand]:
+    for part in splitting.split(text, _SITES):
+        if isinstance(part, site_text.SiteHand):
+            yield site_text.read_hand(part, hero)
+        elif isinstance(part, SkippedHand):
+            yield part
+        else:
+            yield from phh.read_hands(part, hero)
+            yield from merge.read_hands(part)

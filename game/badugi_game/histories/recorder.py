@@ -9,9 +9,10 @@ from decimal import Decimal
 
 from badugi_game.cards import HAND_SIZE, N_CARDS, card_from_name, card_name
 from badugi_game.deal import Cards
-from badugi_game.histories.records import Move, RecordedHand, impossible, unreadable
+from badugi_game.histories.records import Move, RecordedHand, UngradableError, impossible, unreadable
 from badugi_game.public_state import DRAWS
 from badugi_game.rules import N_DRAWS
+from badugi_game.values import value_of
 
 MAX_PLAYERS = 12
 MAX_MOVES = 1000
@@ -28,11 +29,27 @@ def parse_seen_cards(text: str) -> list[int | None]:
     >>> parse_seen_cards("As 10c??")
     [3, 36, None]
     """
-    letters = "".join(text.upper().split())
+    letters = "".join(text.upper().split()).replace("XX", "??")
     if _CARD.sub("", letters):
-        raise unreadable(f"{text[:40]!r} is not a list of cards")
+        raise unreadable(f"{text[:40]!r} is not a list of cards", "not_cards", text=text[:40])
     names = (rank.replace("10", "T") + suit.lower() for rank, suit in _CARD.findall(letters))
     return [None if "?" in name else card_from_name(name) for name in names]
+
+
+def check_table_size(n_players: int) -> None:
+    """Refuse a table that cannot play a hand."""
+    if not 2 <= n_players <= MAX_PLAYERS:
+        message = f"a table has 2 to {MAX_PLAYERS} players, but it lists {n_players}"
+        raise unreadable(message, "table_size", most=MAX_PLAYERS, count=n_players)
+
+
+def wrong_card_count(player: str, count: int) -> UngradableError:
+    """The error for a hand of more or fewer than four cards."""
+    return impossible(f"{player} holds {count} cards", "cards_held", player=player, count=count)
+
+
+def _dealt_twice(card: int) -> UngradableError:
+    return impossible(f"{card_name(card)} appears twice", "card_dealt_twice", card=card_name(card))
 
 
 class Recorder:
@@ -50,7 +67,7 @@ class Recorder:
         self._moves: list[Move] = []
         self._held: dict[str, list[int | None]] = {}
         self._owed: dict[str, int] = {}  # the draw, as an index of `_moves`, whose new cards a player awaits
-        self._face_up: set[str] = set()  # players whose first four cards are known
+        self._face_up: set[str] = set()  # players whose first cards are known, or all but one
         self._seen: set[int] = set()
         self._n_drawn = 0
 
@@ -70,23 +87,32 @@ class Recorder:
         self.blinds[player] += self._pay(player, chips)
         self.bets[player] += chips
 
-    def act(self, player: str, action: str, chips: Decimal = Decimal()) -> None:
+    def act(self, player: str, action: str, chips: Decimal = Decimal(), forced: bool = False) -> None:
         """A betting action that adds `chips` to the player's bet."""
         self._await_no_cards(player)
         self.bets[player] += self._pay(player, chips)
-        self._add(Move(player, action, self.bets[player], _known(self._hand(player))))
+        self._add(Move(player, action, self.bets[player], _known(self._hand(player)), forced=forced))
 
-    def draw(self, player: str, count: int, thrown: SeenCards | None = None) -> None:
+    def draw(self, player: str, count: int, thrown: SeenCards | None = None, forced: bool = False) -> None:
         """Throw `count` cards, which the history may name."""
         self._await_no_cards(player)
         held = self._hand(player)
-        thrown = [None] * count if thrown is None else thrown
         if count > HAND_SIZE:
-            raise impossible(f"{player} throws {count} cards")
-        if len(thrown) != count:
-            raise impossible(f"{player} throws {count} of their cards, but the record names {len(thrown)}")
-        self._add(Move(player, DRAWS[count], Decimal(), _known(held), _known(thrown), None if count else ()))
-        self._held[player] = self._without(player, held, thrown)
+            raise impossible(f"{player} throws {count} cards", "cards_thrown", player=player, count=count)
+        if thrown is None:
+            thrown = [None] * count
+        elif len(thrown) != count:
+            message = f"{player} throws {count} of their cards, but the record names {len(thrown)}"
+            raise impossible(message, "discards_named", player=player, count=count, named=len(thrown))
+        left = self._without(player, held, thrown)
+        move = Move(player, DRAWS[count], Decimal(), _known(held), _known(thrown), None if count else (), forced)
+        # Exactly one card is hidden, and it is the one discard that is not among the known cards.
+        strangers = [card for card in thrown if card is None or card not in held]
+        if held.count(None) == len(strangers) == 1:
+            left = [card for card in held if card is not None and card not in thrown]
+            move = self._fill_in(move, held, thrown, strangers[0])
+        self._add(move)
+        self._held[player] = left
         self.bets.clear()
         self._n_drawn += count
         if count:
@@ -98,12 +124,12 @@ class Recorder:
             self._confirm_kept(player, kept)
         held = self._held.setdefault(player, [])
         if len(held) + len(cards) > HAND_SIZE:
-            raise impossible(f"{player} holds {len(held) + len(cards)} cards")
+            raise wrong_card_count(player, len(held) + len(cards))
         for card in cards:
             self._take_from_deck(card)
             held.append(card)
         if player not in self._owed:
-            if _known(held):
+            if len(held) == HAND_SIZE and held.count(None) <= 1:
                 self._face_up.add(player)
         elif len(held) == HAND_SIZE:
             index = self._owed.pop(player)
@@ -131,7 +157,7 @@ class Recorder:
     ) -> RecordedHand:
         """The hand so far. The history may mark a hero, and the user may name one."""
         if self.big_blind is None:
-            raise unreadable("nobody posts the big blind")
+            raise unreadable("nobody posts the big blind", "no_big_blind")
         return RecordedHand(
             hand_id,
             source,
@@ -149,16 +175,37 @@ class Recorder:
         )
 
     def _heroes(self, players: Sequence[str], marked: str | None, named: str | None) -> tuple[str, ...]:
-        chosen = _find_player(players, named)
+        chosen = find_player(players, named)
+        if named and chosen not in players:
+            return ()
         if chosen not in self._face_up:
-            chosen = _find_player(players, marked) or chosen
+            chosen = find_player(players, marked) or chosen
         if chosen is not None:
             return (chosen,)
-        return () if named else tuple(player for player in players if player in self._face_up)
+        return tuple(player for player in players if player in self._face_up)
+
+    def _fill_in(self, draw: Move, held: SeenCards, thrown: SeenCards, card: int | None) -> Move:
+        """`draw` with `card` for its one hidden card, which the player's moves since their last new cards get too.
+
+        People leave out a card that plays no part. So if it is thrown unnamed, one that does not count stands in.
+        """
+        known = tuple(each for each in held if each is not None)
+        stand_in = None
+        if card is None:
+            others = (each for each in reversed(range(N_CARDS)) if each not in known)
+            card = stand_in = next(each for each in others if value_of((*known, each)) == value_of(known))
+        cards = (*known, card)
+        for index, move in reversed(list(enumerate(self._moves))):
+            if move.player == draw.player:
+                if move.action in DRAWS[1:]:
+                    break
+                self._moves[index] = replace(move, cards=cards, stand_in=stand_in)
+        discards = tuple(card if each is None else each for each in thrown)
+        return replace(draw, cards=cards, thrown=discards, stand_in=stand_in)
 
     def _add(self, move: Move) -> None:
         if len(self._moves) == MAX_MOVES:
-            raise impossible(f"it has more than {MAX_MOVES:,} actions")
+            raise impossible(f"it has more than {MAX_MOVES:,} actions", "too_many_actions", most=MAX_MOVES)
         self._moves.append(move)
 
     def _pay(self, player: str, chips: Decimal) -> Decimal:
@@ -170,7 +217,7 @@ class Recorder:
     def _hand(self, player: str) -> list[int | None]:
         held = self._held.setdefault(player, [None] * HAND_SIZE)
         if len(held) != HAND_SIZE:
-            raise impossible(f"{player} holds {len(held)} cards")
+            raise wrong_card_count(player, len(held))
         return held
 
     def _await_no_cards(self, player: str) -> None:
@@ -186,24 +233,26 @@ class Recorder:
         named = [card for card in cards if card is not None]
         for card in named:
             if named.count(card) > 1:
-                raise impossible(f"{card_name(card)} appears twice")
+                raise _dealt_twice(card)
             if card in left:
                 left.remove(card)
             elif None in left:
                 self._take_from_deck(card)
                 left.remove(None)
             else:
-                raise impossible(f"{player} does not hold {card_name(card)}")
+                name = card_name(card)
+                raise impossible(f"{player} does not hold {name}", "card_not_held", player=player, card=name)
         # After a hidden discard there is no telling which cards are left.
         return left if len(named) == len(cards) else [None] * (len(held) - len(cards))
 
     def _confirm_kept(self, player: str, kept: SeenCards) -> None:
         if player not in self._owed:
-            raise impossible(f"{player} is dealt new cards without throwing any")
+            raise impossible(f"{player} is dealt new cards without throwing any", "dealt_without_draw", player=player)
         index = self._owed[player]
         draw = self._moves[index]
-        if len(kept) != len(self._held[player]):
-            raise impossible(f"{player} keeps {len(self._held[player])} cards, but the record names {len(kept)}")
+        if len(kept) != (count := len(self._held[player])):
+            message = f"{player} keeps {count} cards, but the record names {len(kept)}"
+            raise impossible(message, "keeps_named", player=player, count=count, named=len(kept))
         if draw.thrown is None and draw.cards is not None:
             self._moves[index] = replace(draw, thrown=_known(self._without(player, draw.cards, kept)))
         else:
@@ -216,7 +265,7 @@ class Recorder:
         # A full table can empty the deck, and then discards come back.
         reshuffled = HAND_SIZE * len(self.stacks) + self._n_drawn + N_DRAWS >= N_CARDS
         if card in self._seen and (not reshuffled or any(card in self._held[name] for name in self._still_in())):
-            raise impossible(f"{card_name(card)} appears twice")
+            raise _dealt_twice(card)
         self._seen.add(card)
 
     def _still_in(self) -> set[str]:
@@ -228,7 +277,7 @@ def _known(cards: SeenCards) -> Cards | None:
     return known if len(known) == len(cards) else None
 
 
-def _find_player(players: Sequence[str], name: str | None) -> str | None:
+def find_player(players: Sequence[str], name: str | None) -> str | None:
     """The player of that name, or failing that the only one whose name differs just in case or Unicode form."""
     if name is None or name in players:
         return name

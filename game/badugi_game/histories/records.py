@@ -1,11 +1,12 @@
 """A hand as a history records it, whatever the format, and the reasons for leaving one out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
+from typing import Any
 
 from badugi_game.deal import Cards
-from badugi_game.errors import BadugiError
+from badugi_game.errors import BadugiError, Fact
 
 
 class SkipCode(StrEnum):
@@ -26,6 +27,7 @@ class SkipCode(StrEnum):
     NO_DECISION = "no_decision"
     ALL_IN = "all_in"
     UNKNOWN_CARDS = "unknown_cards"
+    DUPLICATE = "duplicate"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,32 +37,49 @@ class SkippedHand:
     id: str
     code: SkipCode
     reason: str
+    cause: dict[str, Any] | None = field(default=None, compare=False)  # the reason, as `BadugiError.to_dict` gives it
+    identity: str = field(default="", compare=False)  # as in `RecordedHand`
 
 
 class UngradableError(BadugiError):
-    """Ends the work on one hand, which then becomes a `SkippedHand`."""
+    """Ends the work on one hand, which then becomes a `SkippedHand`. Its `cause` has the finer code and the facts."""
 
-    def __init__(self, code: SkipCode, reason: str) -> None:
-        super().__init__(reason)
-        self.code = code
+    def __init__(self, code: SkipCode, reason: str, cause_code: str | None = None, /, **facts: Fact) -> None:
+        super().__init__(reason, code)
+        self.cause: BadugiError = BadugiError(reason, cause_code or code.value, **facts)
 
-    def skipped(self, hand_id: str) -> SkippedHand:
-        return SkippedHand(hand_id, self.code, str(self))
+    def because_of(self, error: BadugiError) -> "UngradableError":
+        """This error, for a reason that quotes `error`."""
+        self.cause.cause = error
+        return self
+
+    def skipped(self, hand_id: str, identity: str = "") -> SkippedHand:
+        return SkippedHand(hand_id, SkipCode(self.code), str(self), self.cause.to_dict(), identity)
 
 
-def impossible(cause: str) -> UngradableError:
+def impossible(cause: str, code: str | None = None, /, **facts: Fact) -> UngradableError:
     """The error for a hand that breaks the rules."""
-    return UngradableError(SkipCode.IMPOSSIBLE, f"impossible hand: {cause}")
+    return UngradableError(SkipCode.IMPOSSIBLE, f"impossible hand: {cause}", code, **facts)
 
 
-def unreadable(cause: str) -> UngradableError:
+def unreadable(cause: str, code: str | None = None, /, **facts: Fact) -> UngradableError:
     """The error for a hand whose text makes no sense."""
-    return UngradableError(SkipCode.UNREADABLE, f"unreadable hand: {cause}")
+    return UngradableError(SkipCode.UNREADABLE, f"unreadable hand: {cause}", code, **facts)
 
 
 def incomplete() -> UngradableError:
-    """The error for a hand that was cancelled or cut short."""
+    """The error for a hand that was cut short."""
     return UngradableError(SkipCode.INCOMPLETE, "the record stops before the hand is over")
+
+
+def unusual_stakes(error: BadugiError) -> UngradableError:
+    """The error for stakes that the rules refuse."""
+    return UngradableError(SkipCode.UNSUPPORTED_STAKES, f"unusual stakes: {error}").because_of(error)
+
+
+def straddled() -> UngradableError:
+    """The error for a hand with a third blind."""
+    return UngradableError(SkipCode.UNSUPPORTED_STAKES, "the hand has a straddle", "straddle")
 
 
 def require_fixed_limit(limit: str) -> None:
@@ -86,6 +105,8 @@ class Move:
     cards: Cards | None  # held before the action
     thrown: Cards | None = ()
     drawn: Cards | None = ()
+    forced: bool = False  # made by the site, for a player who timed out or was away
+    stand_in: int | None = None  # the one of `cards` that takes the place of a hidden card which was later thrown
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +114,7 @@ class RecordedHand:
     """A hand of fixed-limit Badugi at a table of any size. Its cards are possible; its betting is not yet checked."""
 
     id: str
-    source: str  # "PHH", "PokerStars" or "Full Tilt"
+    source: str  # "PHH", or the name of the site
     small_bet: Decimal
     big_bet: Decimal
     cap: int
@@ -106,3 +127,5 @@ class RecordedHand:
     dead_blinds: Decimal
     all_in: frozenset[str]
     moves: tuple[Move, ...]
+    cap_assumed: bool = False  # neither the record nor its site gives the cap
+    identity: str = field(default="", compare=False)  # shared by copies of the hand; empty if there is no telling

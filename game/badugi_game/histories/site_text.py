@@ -5,43 +5,72 @@ That is what keeps chat, and names that hold spaces, colons or verbs, from being
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from badugi_game.cards import HAND_SIZE
-from badugi_game.histories.recorder import MAX_PLAYERS, Recorder, parse_seen_cards
-from badugi_game.histories.records import RecordedHand, SkippedHand, UngradableError, impossible, incomplete, unreadable
+from badugi_game.histories.recorder import Recorder, check_table_size, parse_seen_cards, wrong_card_count
+from badugi_game.histories.records import (
+    RecordedHand,
+    SkipCode,
+    SkippedHand,
+    UngradableError,
+    impossible,
+    incomplete,
+    straddled,
+    unreadable,
+)
 
 #: Longer lines are chat or damage, and are passed over.
 MAX_LINE = 1000
 
-_NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(?:\.\d{1,4})?"
-_CURRENCY = r"[^\w\s(/\[.,-]{0,2}"
+SUMMARY = re.compile(r"\W*SUMMARY\W*", re.I)
+
+_MULTIPLES = {"K": 10**3, "M": 10**6, "B": 10**9}
+_DECIMAL_COMMA = re.compile(r",(?=\d{1,2}$)")
+_NUMBER = r"(?:(?:\d{1,3}(?:,\d{2,3}){0,4},\d{3}|\d{1,15})(?:\.\d{1,4})?|\d{1,15},\d{1,2})[KMBkmb]?"
+_SIGN = r"[^\w\s(/\[.,-]{1,2}"
+#: As "$", "HK$", "Rs. " or "USD ". No letter follows a number directly, so that "5K" is never five of something.
+_BEFORE = rf"(?:[A-Z]{{0,2}}{_SIGN} ?|(?:Rs|kr)\.? ?|[A-Z]{{3}} )?"
+_AFTER = rf"(?: ?{_SIGN}| ?(?:kr|円))?(?: (?-i:[A-Z]{{3}}))?"
 #: Pieces for the sites' patterns.
-CHIPS = rf"{_CURRENCY}(?P<chips>{_NUMBER}){_CURRENCY}"
-STAKES = rf"{_CURRENCY}(?P<small>{_NUMBER}){_CURRENCY}/{_CURRENCY}(?P<big>{_NUMBER}){_CURRENCY}"
+AMOUNT = f"{_BEFORE}{_NUMBER}{_AFTER}"
+CHIPS = f"{_BEFORE}(?P<chips>{_NUMBER}){_AFTER}"
+STAKES = f"{_BEFORE}(?P<small>{_NUMBER}){_AFTER} ?/ ?{_BEFORE}(?P<big>{_NUMBER}){_AFTER}"
 CARDS = r"\[(?P<cards>[^\[\]]*)\]"
 
 _COMMON_PHRASES = {
-    "fold": rf"folds(?: {CARDS})?",
+    "fold": f"folds(?: {CARDS})?",
     "check": "checks",
     "call": f"calls {CHIPS}",
     "bet": f"bets {CHIPS}",
     "draw": rf"discards (?P<count>\d{{1,2}}) cards?(?: {CARDS})?",
-    "pat": rf"stands pat(?: on {CARDS})?",
+    "pat": f"stands pat(?: on {CARDS})?",
     "show": rf"shows {CARDS}.*",
+    "straddle": f"(?:posts (?:a |the )?straddle(?: of)?|straddles) {CHIPS}",
 }
-_ACTION_VERB = re.compile(r"(?:folds|checks|calls|bets|raises|discards|stands pat|posts|antes)\b")
+_ACTION_VERB = re.compile(r"(?:folds|checks|calls|bets|raises|discards|stands pat|posts|antes)\b", re.I)
+_DEALT_TO = "dealt to "
 _DEALT = re.compile(rf"(?:\[(?P<kept>[^\[\]]*)\] )?{CARDS}")
 _CHAT = re.compile(': | said, "')
 _DASH = re.compile("[–—]")  # as forums and word processors print a hyphen
-_SEAT_START = re.compile(r"Seat \d+: ")
+_CANCELLED = re.compile(r"Hand (?:#\w+ )?(?:has been |was |is )?cancell?ed\.?", re.I)
+#: Written after an action that the site took for the player.
+_FORCED = re.compile(r" [(\[](?:disconnect(?:ed)?|time[d -]{0,2}out|auto(?:matic|[ -]?fold)?|sitting out)[)\]]", re.I)
+#: News of a player. A time-out forces their next action, and being away forces all until they are back.
+_PRESENCE = re.compile(
+    r"(?P<timed_out>(?:has )?timed out(?: while [a-z ]+)?|(?:has )?r[au]n out of time)\.?"
+    r"|(?P<away>(?:is|has been|was|has) disconnected|is sitting out|sits out|leaves the table|stands up)\.?"
+    r"|(?P<back>(?:is|has) (?:re)?connected|has returned|is back)\.?",
+    re.I,
+)
 
 
 def phrases(all_in: str, **own: str) -> dict[str, re.Pattern[str]]:
     """The patterns of what may follow a player's name: those that all sites use, and a site's `own`."""
-    return {kind: re.compile(f"{text}(?P<all_in>{all_in})?") for kind, text in (_COMMON_PHRASES | own).items()}
+    texts = _COMMON_PHRASES | own
+    return {kind: re.compile(f"{text}(?P<all_in>{all_in})?", re.I) for kind, text in texts.items()}
 
 
 @dataclass(frozen=True)
@@ -52,60 +81,70 @@ class Site:
     cap: int
     header: re.Pattern[str]  # the start of a hand's first line; group `id`
     stakes: Callable[[str], re.Match[str] | None]  # finds `STAKES` in the rest of that line; refuses other games
-    seat: re.Pattern[str]  # groups `seat`, `name` and `chips`
+    seat: re.Pattern[str]  # groups `seat`, `name`, `chips`, and `state` for what follows
     button: re.Pattern[str]  # group `seat`
     separator: str  # between a name and its action
     phrases: dict[str, re.Pattern[str]]
 
 
-def read_hands(text: str, sites: Sequence[Site], hero: str | None) -> Iterator[RecordedHand | SkippedHand]:
-    """Every hand that starts with the header of one of `sites`."""
-    for site, header, lines in _split_hands(text, sites):
-        try:
-            yield _HandReader(site, header, lines).read(hero)
-        except UngradableError as error:
-            yield error.skipped(header["id"])
+@dataclass(frozen=True)
+class SiteHand:
+    """The text of one hand."""
+
+    site: Site
+    header: re.Match[str]
+    lines: list[str]  # after the header; stripped, and none empty
 
 
-def _split_hands(text: str, sites: Sequence[Site]) -> list[tuple[Site, re.Match[str], list[str]]]:
-    hands: list[tuple[Site, re.Match[str], list[str]]] = []
-    for raw_line in text.split("\n"):
-        line = raw_line.strip()
-        if not line or len(line) > MAX_LINE:
-            continue
-        # Where files were joined, a header can follow the last line of a summary without a line break.
-        find = re.Pattern.search if _SEAT_START.match(line) else re.Pattern.match
-        for site in sites:
-            if header := find(site.header, line):
-                hands.append((site, header, []))
-                break
-        else:
-            if hands:
-                hands[-1][2].append(line)
-    return hands
+def read_hand(hand: SiteHand, hero: str | None) -> RecordedHand | SkippedHand:
+    """The hand, or why it cannot be read."""
+    identity = f"{hand.site.name} {hand.header['id']}"
+    try:
+        return replace(_HandReader(hand.site, hand.header, hand.lines).read(hero), identity=identity)
+    except UngradableError as error:
+        return error.skipped(hand.header["id"], identity)
 
 
 def _chips(number: str) -> Decimal:
-    return Decimal(number.replace(",", ""))
+    """
+    >>> [str(_chips(number)) for number in ("1,050.25", "0,50", "1,00,000", "2.5K")]
+    ['1050.25', '0.50', '100000', '2500.0']
+    """
+    digits = _DECIMAL_COMMA.sub(".", number.rstrip("KMBkmb")).replace(",", "")
+    return Decimal(digits) * _MULTIPLES.get(number[-1].upper(), 1)
 
 
 class _HandReader:
     def __init__(self, site: Site, header: re.Match[str], lines: list[str]) -> None:
+        if not lines:
+            raise incomplete()
         stakes = site.stakes(_DASH.sub("-", header.string[header.end() :]))
+        if any(map(_CANCELLED.fullmatch, lines)):
+            raise UngradableError(SkipCode.INCOMPLETE, "the hand was cancelled", "hand_cancelled")
         if stakes is None:
-            raise unreadable("its first line gives no stakes")
+            raise unreadable("its first line gives no stakes", "no_stakes")
         self.site, self.id = site, header["id"]
         self.small_bet, self.big_bet = _chips(stakes["small"]), _chips(stakes["big"])
-        self.lines = lines[: lines.index("*** SUMMARY ***")] if "*** SUMMARY ***" in lines else lines
+        summary = next((index for index, line in enumerate(lines) if SUMMARY.fullmatch(line)), None)
+        self.lines, self.has_summary = lines[:summary], summary is not None
         self.seats: dict[str, int] = {}
         self.button: int | None = None
         self.dealt_to: str | None = None
+        self.timed_out: set[str] = set()
+        self.away: set[str] = set()
         self.recorder = Recorder(self._read_table())
+        self.longest_first = sorted(self.seats, key=len, reverse=True)
 
     def read(self, hero: str | None) -> RecordedHand:
-        for line in self.lines:
-            self._read_line(line)
-        if not self.recorder.participants:
+        for number, line in enumerate(self.lines, 1):
+            try:
+                self._read_line(line)
+            except UngradableError as error:
+                cut = number == len(self.lines) and not self.has_summary
+                if cut and (error.code == SkipCode.UNREADABLE or error.cause.code == "cards_held"):
+                    raise incomplete() from error  # cut in the middle of a line
+                raise
+        if len(self.recorder.participants) < 2:
             raise incomplete()
         bet_sizes = self.small_bet, self.big_bet
         if self.recorder.blinds.get(self.recorder.big_blind or "") == self.big_bet > self.small_bet:
@@ -122,57 +161,85 @@ class _HandReader:
                 break
             if seat := self.site.seat.fullmatch(line):
                 if seat["name"] in stacks:
-                    raise impossible(f"{seat['name']} has two seats")
+                    raise impossible(f"{seat['name']} has two seats", "two_seats", player=seat["name"])
                 self.seats[seat["name"]], stacks[seat["name"]] = int(seat["seat"]), _chips(seat["chips"])
+                if "sitting out" in (seat["state"] or "").lower():
+                    self.away.add(seat["name"])
             elif button := self.site.button.fullmatch(line):
                 self.button = int(button["seat"])
-        if not 2 <= len(stacks) <= MAX_PLAYERS:
-            raise unreadable(f"a table has 2 to {MAX_PLAYERS} players, but it lists {len(stacks)}")
+        if len(stacks) < 2 and not self.has_summary:
+            raise incomplete()
+        check_table_size(len(stacks))
         return stacks
 
     def _read_line(self, line: str) -> None:
-        for name, rest in self._after_names(line, "Dealt to ", " ").items():
-            if dealt := _DEALT.fullmatch(rest):
-                self._deal(name, dealt)
-                return
-        rests = self._after_names(line, "", self.site.separator)
-        for name, rest in rests.items():
-            for kind, pattern in self.site.phrases.items():
-                if phrase := pattern.fullmatch(rest):
-                    self._record(name, kind, phrase.groupdict())
+        if line[: len(_DEALT_TO)].lower() == _DEALT_TO:
+            for name, rest in self._after_names(line[len(_DEALT_TO) :], " ").items():
+                if dealt := _DEALT.fullmatch(rest):
+                    self._deal(name, dealt)
                     return
+        rests = self._after_names(line, self.site.separator)
+        for name, rest in rests.items():
+            action, marked = _FORCED.subn("", rest)
+            for kind, pattern in self.site.phrases.items():
+                if phrase := pattern.fullmatch(action):
+                    self._record(name, kind, phrase.groupdict(), bool(marked))
+                    return
+        for name, rest in (self._after_names(line, " ") | rests).items():
+            if news := _PRESENCE.fullmatch(rest):
+                self._note_presence(name, news)
+                return
         if rests:
-            longest = max((name for name in self.seats if line.startswith(name)), key=len)
+            longest = next(name for name in self.longest_first if line.startswith(name))
             rest = rests.get(longest, "")
             if _ACTION_VERB.match(rest) and not _CHAT.search(rest):
-                raise unreadable(f"the line {line[:80]!r} is not understood")
+                raise unreadable(f"the line {line[:80]!r} is not understood", "unknown_line", text=line[:80])
 
-    def _after_names(self, line: str, before: str, after: str) -> dict[str, str]:
+    def _after_names(self, line: str, separator: str) -> dict[str, str]:
         """The rest of the line for each player who could be its subject, the longest name first."""
-        starts = {name: before + name + after for name in sorted(self.seats, key=len, reverse=True)}
-        return {name: line[len(start) :] for name, start in starts.items() if line.startswith(start)}
+        subjects = (name for name in self.longest_first if line.startswith(name + separator))
+        return {name: line[len(name + separator) :] for name in subjects}
+
+    def _note_presence(self, name: str, news: re.Match[str]) -> None:
+        if news["timed_out"]:
+            self.timed_out.add(name)
+        elif news["away"]:
+            self.away.add(name)
+        else:
+            self.away.discard(name)
+
+    def _is_forced(self, name: str, kind: str, marked: bool) -> bool:
+        """A site only folds, checks or stands pat for a player, so any other move shows that they are there."""
+        if kind not in ("fold", "check", "pat"):
+            self.away.discard(name)
+            self.timed_out.discard(name)
+        forced = marked or name in self.away or name in self.timed_out
+        self.timed_out.discard(name)
+        return forced
 
     def _deal(self, name: str, dealt: re.Match[str]) -> None:
         cards = parse_seen_cards(dealt["cards"])
         kept = None if dealt["kept"] is None else parse_seen_cards(dealt["kept"])
         if len(kept or ()) + len(cards) != HAND_SIZE:
-            raise impossible(f"{name} holds {len(kept or ()) + len(cards)} cards")
+            raise wrong_card_count(name, len(kept or ()) + len(cards))
         self.recorder.deal(name, cards, kept)
         self.dealt_to = self.dealt_to or name
 
-    def _record(self, name: str, kind: str, parts: dict[str, str | None]) -> None:
+    def _record(self, name: str, kind: str, parts: dict[str, str | None], marked: bool) -> None:
         recorder = self.recorder
         chips = _chips(parts.get("chips") or "0")
         listed = parts.get("cards")
         cards = None if listed is None else parse_seen_cards(listed)
         if kind in ("fold", "check", "call", "bet"):
-            recorder.act(name, kind, chips)
+            recorder.act(name, kind, chips, self._is_forced(name, kind, marked))
         elif kind == "raise_to":
-            recorder.act(name, "raise", chips - recorder.bets[name])
+            recorder.act(name, "raise", chips - recorder.bets[name], self._is_forced(name, kind, marked))
         elif kind == "draw":
-            recorder.draw(name, int(parts["count"] or 0), cards)
+            recorder.draw(name, int(parts["count"] or 0), cards, self._is_forced(name, kind, marked))
         elif kind == "pat":
-            recorder.draw(name, 0)
+            recorder.draw(name, 0, None, self._is_forced(name, kind, marked))
+        elif kind == "straddle":
+            raise straddled()
         elif kind != "show":
             self._post(name, kind, chips)
         if cards and kind != "draw":

@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 
@@ -8,6 +9,8 @@ import badugi
 from badugi.cli import main
 from badugi.coaching import reviewing
 from badugi_game.errors import BadugiError
+from badugi_solver.strategy.container import Chunk, Container, Writer
+from badugi_solver.strategy.file import STRATEGY_FORMAT
 
 TINY = {"abstraction": badugi.Abstraction.uniform(4, 1), "iterations": 2, "threads": 1}
 
@@ -144,9 +147,64 @@ def test_a_cache_that_is_unwritable_or_gone(tmp_path):
 def test_any_encoding_gives_the_same_review(small, name, code_page):
     text = hand(1, "p2 cbr 4, p1 f", players=("Hero", name))
     files = {each: text.replace("\n", "\r\n").encode(each) for each in ("utf-8", "utf-16", code_page)}
-    hands = badugi.review(files, strategies=small).hands
+    hands = [badugi.review({file: data}, strategies=small).hands[0] for file, data in files.items()]
     assert [(each.file, each.opponent) for each in hands] == [(file, name) for file in files]
     assert len({each.decisions for each in hands}) == 1
+
+
+def test_overlapping_files_count_a_hand_once(small):
+    other = hand(2, "p2 cbr 4, p1 cbr 4")
+    result = badugi.review({"a": HEADS_UP.encode(), "b": (HEADS_UP + other).encode("utf-16")}, strategies=small)
+    assert (codes(result), result.score.decisions) == ([None, "duplicate", "impossible"], 1)
+    assert result.to_dict()["hands"][1]["cause"]["facts"] == {"hand": "1", "file": "a"}
+
+
+def test_a_hero_who_is_not_there_or_shows_no_cards(small):
+    data = (HEADS_UP + "_hero = 'Hero'").encode()
+    absent, hidden, found = (badugi.review(data, strategies=small, hero=name) for name in ("Nemo", "Villain", "hero"))
+    assert (codes(absent), absent.warnings[0].code) == (["no_hero"], "hero_not_found")
+    assert absent.warnings[0].facts["names"] == ["Hero", "Villain"]
+    assert [(each.code, each.facts["names"]) for each in hidden.warnings] == [("other_hero", ["Hero"])]
+    assert not found.warnings
+
+
+def test_each_player_has_their_own_score(small, small_path, tmp_path):
+    path = tmp_path / "both.phhs"
+    path.write_text(HEADS_UP.replace("????????", "5c6d7h8s"))
+    result = badugi.review(path, strategies=small)
+    data = result.to_dict()
+    assert [(each["action"], each["hero"], each["opponent"]) for each in data["decisions"]] == [
+        ("fold", "Hero", "Villain"),
+        ("raise", "Villain", "Hero"),
+    ]
+    assert {name: score.blunder for name, score in result.scores.items()} == {"Hero": 1, "Villain": 0}
+    assert data["players"] == data["hands"][0]["players"]
+    text = CliRunner().invoke(main, ["review", str(path), "-s", str(small_path)]).stdout
+    assert "Hero: 1 decision: 0 right" in text and "Villain: 1 decision:" in text
+
+
+def test_what_is_assumed_or_left_out_is_said(small):
+    text = hand(1, "p2 cbr 4, p1 cc, p1 sd ??, p2 sd, d dh p1 ??, p1 cc, p2 cbr 2, p1 f").replace("3d4c", "3d??")
+    result = badugi.review(text.encode(), strategies=small)
+    assert [(each.value, each.notes[-1].code) for each in result.hands[0].decisions] == [("32A", "stand_in")] * 2
+    assert [(each.code, each.facts) for each in result.warnings] == [("ungraded_unknown_cards", {"count": 2})]
+
+
+def test_a_cached_solve_with_a_bad_subgame_is_solved_again(tmp_path):
+    data = spot(1).encode()
+    first = badugi.review(data, **TINY)
+    (path,) = (tmp_path / "cache").glob("*.badugi")
+    good, stream = Container.parse("entry", path.read_bytes(), STRATEGY_FORMAT), io.BytesIO()
+    writer = Writer(stream, STRATEGY_FORMAT)
+    for name in good.entries:
+        writer.add(name, Chunk.of(b"?" if name[0].isdigit() else good.read(name, 1 << 30)))
+    writer.finish(good.header)
+    path.write_bytes(stream.getvalue())
+    assert badugi.load(path).rules.cap == 2  # the damage shows only when a hand reaches it
+    assert codes(badugi.review(data, **TINY, max_solves=0)) == ["not_solved"]
+    for source in ("solved", "cached"):
+        again = badugi.review(data, **TINY)
+        assert (again.hands, [(game.source, game.hands) for game in again.games]) == (first.hands, [(source, 1)])
 
 
 def test_a_bad_file_among_good_ones_is_a_warning(small, tmp_path):

@@ -1,6 +1,7 @@
 import pytest
 
 from badugi_game.rules import IP, OOP, Rules
+from badugi_game.values import value_name, value_of
 
 RAISE_AND_CALL = "Early: folds\nVillain: raises $1 to $2\nSmall: folds\nHero: calls $1\n"
 BLINDS = "Small: posts small blind $0.50\nHero: posts big blind $1\n"
@@ -127,8 +128,6 @@ def test_an_opponent_who_leaves_ends_the_hand(pot_of):
         ("phh", "_cap = 4", "_cap = 1", "impossible", "cap of 1"),
         ("phh", "[0.5, 1, 0, 0]", "[0.25, 0.5, 0, 0]", "unsupported_stakes", "big blind"),
         ("phh", "Ac2dKdQc", "????????", "no_hero", "no hero"),
-        ("phh", "dh p2 Tc", "dh p2 ??", "unknown_cards", "hides"),
-        ("phh", "sd Jh", "sd ??", "unknown_cards", "hides"),
     ],
 )
 def test_skips(pot_of, form, old, new, code, words):
@@ -143,3 +142,94 @@ def test_a_named_hero(pot_of):
     assert pot_of("phh", hero="Early").code == "hero_not_in_pot"
     assert pot_of("phh", hero="Nobody").code == "no_hero"
     assert pot_of("stars", hero="Villain") == pot_of("stars")
+    assert pot_of("stars", hero="Nobody").code == "no_hero"
+
+
+@pytest.mark.parametrize(
+    ("form", "fold"),
+    [
+        ("stars", "Hero has timed out\nHero: folds"),
+        ("stars", "Hero has timed out while being disconnected\nHero: folds\nHero is sitting out"),
+        ("stars", "Hero is disconnected\nHero: folds"),
+        ("stars", "Hero: is sitting out\nHero: folds"),
+        ("stars", "Hero: folds (disconnect)"),
+        ("stars", "Hero: folds (timed out) [Ac 2d 6h Tc]"),
+        ("tilt", "Hero has been disconnected\nHero has timed out\nHero folds"),
+    ],
+)
+def test_a_forced_fold_is_no_decision(pot_of, form, fold):
+    pot = pot_of(form, ("Hero: folds" if form == "stars" else "Hero folds", fold))
+    assert pot.decisions == pot_of(form).decisions[:-1]
+    assert (pot.ungraded, pot.folder) == ((("21/kbc/10/kb", "forced"),), OOP)
+
+
+@pytest.mark.parametrize(
+    "news",
+    [
+        "Hero is disconnected\nHero is connected",
+        "Hero is sitting out\nHero has returned",
+        "Villain has timed out",
+        'Villain said, "Hero has timed out"',
+    ],
+)
+def test_a_player_who_is_there_decides(pot_of, news):
+    assert pot_of("stars", ("Hero: folds", f"{news}\nHero: folds")) == pot_of("stars")
+
+
+def test_a_time_out_forces_one_action(pot_of):
+    pot = pot_of("stars", ("pat\nHero: checks", "pat\nHero has timed out\nHero: checks"))
+    assert (pot.ungraded, pot.decisions[-1].action) == ((("21/kbc/10", "forced"),), "fold")
+
+
+def test_a_player_who_sits_out_has_no_decision(pot_of):
+    text = short_hand("Hero B", 1, "Hero: posts small blind 5, B: posts big blind 10", "Hero: folds")
+    skipped = pot_of(text, ("Hero (500 in chips)", "Hero (500 in chips) is sitting out"))
+    assert (skipped.code, skipped.cause["code"]) == ("no_decision", "forced")
+
+
+def test_hidden_draws_leave_the_first_round_to_grade(pot_of):
+    moves = (
+        "Hero: calls 5, B: checks, B: stands pat, Hero: discards 1 card, Hero: draws 1 card, B: bets 10, Hero: folds"
+    )
+    text = short_hand("Hero B", 1, "Hero: posts small blind 5, B: posts big blind 10", moves)
+    pot = pot_of(text, ("PokerStars Hand #1", "Phenom Poker Hand #c0ffee"))
+    assert (pot.id, [turn.action for turn in pot.decisions]) == ("c0ffee", ["call"])
+    assert pot.ungraded == (("ck/0", "unknown_cards"), ("ck/01/b", "unknown_cards"))
+
+
+@pytest.mark.parametrize(("old", "new", "n_graded"), [("dh p2 Tc", "dh p2 ??", 4), ("sd Jh", "sd ??", 3)])
+def test_decisions_before_a_hidden_card_are_graded(pot_of, old, new, n_graded):
+    pot = pot_of("phh", (old, new))
+    assert pot.decisions[: n_graded - 1] == pot_of("phh").decisions[: n_graded - 1]
+    assert (len(pot.decisions), len(pot.ungraded)) == (n_graded, 6 - n_graded)
+
+
+def test_one_hidden_card_that_is_thrown(pot_of):
+    named_later = pot_of("phh", ("Ac2dKdQc", "Ac2dKd??"))
+    assert named_later == pot_of("phh")
+    never_named = pot_of("phh", ("Jh", "??"))
+    assert [value_name(value_of(turn.cards)) for turn in never_named.decisions] == ["2A", *["62A"] * 5]
+    assert [history for history, _ in never_named.stand_ins] == ["21", "21/kb", "21/kbc"]
+
+
+@pytest.mark.parametrize(
+    ("cap", "ending", "ungraded"),
+    [
+        ("", "'p2 cc', 'p2 sd', 'p4 sd', 'p2 cbr 2', 'p4 f'", (("21/kbc/10/brrr", "unknown_cap"),)),
+        ("", "'p2 cbr 10', 'p4 f'", ()),
+        ("_cap = 5", "'p2 f'", ()),
+    ],
+)
+def test_a_fourth_bet_may_be_the_cap_if_none_is_given(pot_of, cap, ending, ungraded):
+    raises = f"'p2 cbr 2', 'p4 cbr 4', 'p2 cbr 6', 'p4 cbr 8', {ending}"
+    assert pot_of("phh", ("_cap = 4", cap), ("'p2 cc', 'p4 cbr 2', 'p2 f'", raises)).ungraded == ungraded
+
+
+@pytest.mark.parametrize(("first", "second", "blind_vs_blind"), [("p2", "p1", False), ("p1", "p2", True)])
+def test_with_equal_blinds_the_first_to_act_has_the_small_one(pot_of, first, second, blind_vs_blind):
+    text = (
+        "variant = 'FB'\nantes = [0, 0]\nblinds_or_straddles = [2, 2]\nsmall_bet = 2\nbig_bet = 4\n"
+        f"starting_stacks = [90, 90]\nactions = ['d dh p1 2c3c4c5c', '{first} cbr 4', '{second} f']"
+    )
+    pot = pot_of(text)
+    assert (pot.actions, pot.rules.blind_vs_blind) == (("raise", "fold"), blind_vs_blind)

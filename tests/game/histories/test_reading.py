@@ -5,7 +5,7 @@ import pytest
 
 from badugi_game.cards import card_names
 from badugi_game.errors import BadugiError
-from badugi_game.histories import MAX_HISTORY_BYTES, SkippedHand, TwoPlayerPot, read_histories, two_player_pot
+from badugi_game.histories import MAX_HISTORY_BYTES, SkippedHand, TwoPlayerPot, read_histories, reading, two_player_pot
 from badugi_game.rules import OOP, Rules
 
 FORMATS = ("stars", "tilt", "phh")
@@ -82,7 +82,18 @@ def test_chat_and_table_news_change_nothing(examples, pot_of, form, noise):
         ("stars", "Hand #1001: ", "Home Game Hand #1001: {Badugi Pot Limit (5/10)}"),
         ("stars", "Badugi Limit ($1/$2 USD)", "Mixed (Badugi Limit, $1/$2)"),
         ("stars", "Badugi Limit ($1/$2 USD)", "Tournament #7, $5+$1 USD Badugi Limit - Level II (1/2)"),
-        ("stars", "$", "€"),
+        ("stars", "PokerStars Hand #1001:  Badugi Limit", "POKERSTARS GAME #1001:  BADUGI LIMIT"),
+        ("stars", "PokerStars Hand", "Full Tilt Hand"),
+        ("stars", "PokerStars Hand", "Phenom Poker Hand"),
+        ("stars", "Badugi Limit", "Fixed Limit Badugi"),
+        ("stars", "\n", "\n\n"),
+        *(("stars", "$", sign) for sign in ("€", "₹", "Rs. ", "Rs.", "HK$", "R$ ", "kr ")),
+        ("stars", "$0.50", "0,50 €"),
+        ("tilt", "Limit Badugi", "LIMIT BADUGI"),
+        ("tilt", "$1,050.25", "$1.05K"),
+        ("phh", "_cap = 4", "_note = '''\n[Hero]\nvariant = 1\nPokerStars Hand #5: Razz\n'''\n_cap = 4"),
+        ("phh", "hand = 1001", '_note = """a \\""" b\n[2]\n"""\nhand = 1001'),
+        ("phh", "hand = 1001", "_pairs = [\n[1]\n]\nhand = 1001"),
         ("stars", "Hero: folds", "Hero: folds [Ac 2d 6h Tc]"),
         ("stars", "2 cards [Kd Qc]", "2 cards"),
         ("tilt", "$1/$2 - Limit Badugi", "FL Badugi - $1/$2"),
@@ -114,6 +125,15 @@ def test_other_spellings(pot_of, form, old, new):
         ("stars", "[Ac 2d 6h] [Tc]", "[Ac 2d 7h] [Tc]", "impossible", "does not hold 7h"),
         ("stars", "[Tc]", "[Tc 9c]", "impossible", "5 cards"),
         ("stars", "Hero: folds", "Villain: shows [Ac 3h 4s 5d]", "impossible", "Ac appears twice"),
+        ("stars", "Badugi Limit", "BADUGI POT LIMIT", "pot_limit", "pot-limit"),
+        ("stars", "Badugi Limit", "Badugi", "unreadable", "fixed-limit"),
+        ("stars", "Early: folds", "Early: posts straddle $2", "unsupported_stakes", "straddle"),
+        ("stars", "Early: folds", "Hand cancelled", "incomplete", "cancelled"),
+        ("tilt", "Early folds", "Hand #1001 has been canceled", "incomplete", "cancelled"),
+        ("phh", "1001", "0x" + "f" * 5000, "unreadable", "digits"),
+        ("phh", "'Small'", "0o" + "7" * 6000, "unreadable", "digits"),
+        ("phh", "_cap = 4", "a" + ".a" * 5000 + " = 1", "unreadable", "nested"),
+        ("phh", "_cap = 4", "_note = '''", "unreadable", "TOML"),
         ("tilt", "Limit Badugi", "Limit 2-7 Triple Draw", "other_game", "not Badugi"),
         ("tilt", "Limit Badugi", "Pot Limit Badugi", "pot_limit", "pot-limit"),
         ("tilt", "Limit Badugi", "NL Badugi", "no_limit", "no-limit"),
@@ -139,6 +159,29 @@ def test_a_bad_hand_is_skipped_and_the_file_goes_on(examples, form, old, new, co
     assert first == last == read_histories(good.encode())[0]
     assert skipped.code == code
     assert words in skipped.reason
+    assert skipped.cause["message"] == skipped.reason
+
+
+def test_a_reason_carries_its_facts(pot_of):
+    cause = pot_of("stars", ("1 card [Jh]", "1 card [9h]")).cause
+    assert (cause["code"], cause["facts"]) == ("card_not_held", {"player": "Hero", "card": "9h"})
+
+
+@pytest.mark.parametrize(("stakes", "chips"), [("500/1K", 500), ("1.5M/3M Ante 10K", 1_500_000), ("1B/2B", 10**9)])
+def test_abbreviated_stakes(examples, stakes, chips):
+    (hand,) = read_histories(examples["tilt"].replace("$1/$2", stakes).encode())
+    assert (hand.small_bet, hand.big_bet) == (chips, 2 * chips)
+
+
+def test_a_hand_cut_anywhere_is_incomplete(examples, pot_of):
+    text = examples["stars"]
+    cuts = range(text.index("\n"), text.index("Hero: folds") + len("Hero: fold"))
+    assert {pot_of(text[:cut]).code for cut in cuts} == {"incomplete"}
+
+
+def test_a_string_left_open_does_not_swallow_the_next_hand(examples):
+    text = f'[1]\n{examples["phh"]}_note = """\n[2]\n{examples["phh"]}_note = """\n[Hero]\n"""\n'
+    assert [isinstance(hand, SkippedHand) for hand in read_histories(text.encode())] == [True, False]
 
 
 def test_files_that_were_joined(examples):
@@ -146,6 +189,11 @@ def test_files_that_were_joined(examples):
     assert [hand.source for hand in read_histories(sites.encode())] == ["Full Tilt", "PokerStars", "Full Tilt"]
     unnumbered = examples["phh"].replace("hand = 1001\n", "")
     assert [hand.id for hand in read_histories(2 * unnumbered.encode("utf-8-sig"))] == ["1", "2"]
+
+
+def test_joined_phh_files_may_begin_with_any_field(examples):
+    bare = examples["phh"].replace("hand = 1001\n", "")
+    assert [hand.id for hand in read_histories(f"hand = 7\n{bare}hand = 8\n{bare}".encode())] == ["7", "8"]
 
 
 def test_merge_hands_are_counted_and_skipped():
@@ -175,7 +223,10 @@ def test_other_files_are_refused(data, message):
         read_histories(data)
 
 
-def test_the_size_limit():
+def test_the_size_limits(monkeypatch):
+    monkeypatch.setattr(reading, "MAX_HANDS", 2)
+    with pytest.raises(BadugiError, match="at most 2 hands"):
+        read_histories(b"variant = 'NT'\n" * 3)
     with pytest.raises(BadugiError, match="at most 20 MB"):
         read_histories(bytes(MAX_HISTORY_BYTES + 1))
 
