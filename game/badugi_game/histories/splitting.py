@@ -24,7 +24,7 @@ _TITLE = re.compile(
 _OPENING = re.compile(
     r"\bposts (?:the |a )?(?:small|big|ante)|\b(?:small|big) blind \W{0,2}\d|^Dealt to |^\*+ ?(?:HOLE|DEALING)", re.I
 )
-_PHH_OR_XML = re.compile(r"""\w+ ?= ?["'\[\d]|\[\d+\]$|<(?:description|game|session) """)
+_PHH_OR_XML = re.compile(r"""[a-z_]{4,} ?= ?["'\[\d]|\[\d+\]$|<(?:description|game|session) """)
 
 
 @dataclass
@@ -78,7 +78,7 @@ def _pieces(lines: list[str], sites: Sequence[Site]) -> Iterator[tuple[_Piece, i
     piece = _Piece(0)
     paragraph = 0
     for index, line in enumerate(lines):
-        if not line:
+        if not line or line.startswith("# "):  # a comment in PHH may quote a site's hand
             continue
         if not lines[index - 1]:
             paragraph, piece.ended = index, piece.opened

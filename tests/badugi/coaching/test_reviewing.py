@@ -153,7 +153,7 @@ def test_any_encoding_gives_the_same_review(small, name, code_page):
 
 
 def test_overlapping_files_count_a_hand_once(small):
-    other = hand(2, "p2 cbr 4, p1 cbr 4")
+    other = hand(2, "p2 cbr 5, p1 f")
     result = badugi.review({"a": HEADS_UP.encode(), "b": (HEADS_UP + other).encode("utf-16")}, strategies=small)
     assert (codes(result), result.score.decisions) == ([None, "duplicate", "impossible"], 1)
     assert result.to_dict()["hands"][1]["cause"]["facts"] == {"hand": "1", "file": "a"}

@@ -45,6 +45,11 @@ def test_remarks_between_hands_are_no_hands(examples):
     assert outcomes(remark, examples["stars"], remark, examples["tilt"], remark) == [("1001", "read")] * 2
 
 
+def test_a_hand_quoted_in_a_comment_is_no_hand(examples):
+    quoted = "".join(f"# {line}\n" for line in examples["stars"].splitlines())
+    assert outcomes(quoted + examples["phh"]) == [("1001", "read")]
+
+
 def test_formats_may_be_mixed(examples):
     xml = '<session sessioncode="1">\n<game gamecode="99">\n</game>'
     found = outcomes(examples["phh"], examples["stars"], examples["phh"], examples["tilt"], xml)
