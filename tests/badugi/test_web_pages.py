@@ -257,6 +257,17 @@ def test_review_grades_a_spot_keeps_names_as_text_and_links_into_its_solve(app):
     assert "532Aバドゥーギ" in app.text(".advice") and "4.5 bb" in app.text(".footnote")
 
 
+def test_review_scores_each_player_and_warns_in_the_page_s_language(app):
+    both = SPOT.replace("Dealt to", f"Dealt to {VILLAIN} [2c 3c 4c 5d]\nDealt to").replace("1 card", "1 card [4c]")
+    forced = SPOT.replace("#77", "#79").replace("山田: folds", "山田 has timed out\n山田: folds")
+    app.open("/review")
+    app.page.set_input_files("[type=file]", {"name": "a", "mimeType": "text/plain", "buffer": (both + forced).encode()})
+    app.wait(".summary")
+    assert app.page.locator(".player-score h3").all_inner_texts() == ["山田", VILLAIN]
+    app.click(".language")
+    assert "自動アクション 1 件" in app.text(".summary .notes")
+
+
 def test_review_of_pasted_hands_shows_progress_and_can_be_stopped(app, monkeypatch):
     def held_review(files, *, callback, **options):
         while not callback(ReviewProgress("solving", 1, 2, 30, 200, 0, 1)):

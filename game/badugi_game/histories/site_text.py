@@ -116,8 +116,8 @@ def _chips(number: str) -> Decimal:
 
 class _HandReader:
     def __init__(self, site: Site, header: re.Match[str], lines: list[str]) -> None:
-        if not lines:
-            raise incomplete()
+        if not lines and "/" not in header.string:
+            raise incomplete()  # cut before the stakes, and perhaps within the name of the game
         stakes = site.stakes(_DASH.sub("-", header.string[header.end() :]))
         if any(map(_CANCELLED.fullmatch, lines)):
             raise UngradableError(SkipCode.INCOMPLETE, "the hand was cancelled", "hand_cancelled")
