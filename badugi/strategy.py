@@ -8,6 +8,7 @@ from badugi.advice import Advice, Table, advice_given_discards, make_resolved_ta
 from badugi.core import StrategyCore
 from badugi_game.errors import BadugiError
 from badugi_game.notation.hands import parse_hand
+from badugi_game.paths import user_path
 from badugi_game.rules import Rules
 from badugi_solver.files import write_file
 from badugi_solver.strategy.file import SolveRecord, StrategyFile
@@ -78,14 +79,14 @@ class Strategy:
         """Write the strategy file. An existing file is replaced only with `force`."""
         if self._core.stored is None:
             raise BadugiError(f"{self.name} did not come from a solve, so it has no file to save")
-        write_file(Path(path), self._core.stored.container.data, force)
+        write_file(user_path(path), self._core.stored.container.data, force)
 
 
 def load(path: str | os.PathLike[str] | None = None) -> Strategy:
     """Open a strategy file, or with no path the shipped strategy."""
     if path is None:
         return _shipped()
-    return stored_strategy(StrategyFile.open(Path(path)), Path(path).name)
+    return stored_strategy(StrategyFile.open(user_path(path)), user_path(path).name)
 
 
 def stored_strategy(stored: StrategyFile, name: str) -> Strategy:

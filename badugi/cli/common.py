@@ -7,11 +7,13 @@ import math
 import os
 import sys
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from badugi_solver.terminal import escaped
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
 EXIT_BAD_INPUT = 2
 EXIT_INTERRUPTED = 130
 SHIPPED = "shipped"
+
+#: Stands for the escape character in our own styles until they are printed. No file can hold it, since it is random.
+_OWN_ESCAPE = f"<{os.urandom(8).hex()}>"
 
 _STAND_INS = {
     **dict(zip("♠♤♥♡❤♦♢♣♧", "sshhhddcc", strict=True)),
@@ -56,15 +61,21 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 force_option = click.option("--force", is_flag=True, help="Replace an existing output file.")
 
 
+def style(text: str, **styles: Any) -> str:
+    """`text` in the styles of `click.style`, for `say`, which shows any other escape code as text."""
+    before, after = click.style("\0", **styles).replace("\x1b", _OWN_ESCAPE).split("\0")
+    return before + text + after
+
+
 def say(text: object = "") -> None:
-    """Print a line of the answer. Styles from `click.style` are kept only on a terminal, and not under NO_COLOR."""
-    click.echo(str(text), color=False if os.environ.get("NO_COLOR") else None)
+    """Print a line of the answer. Styles from `style` are kept only on a terminal, and not under NO_COLOR."""
+    click.echo(_for_terminal(text), color=False if os.environ.get("NO_COLOR") else None)
 
 
 def note(text: object) -> None:
     """Print a line beside the answer, on standard error."""
     with suppress(OSError):
-        click.echo(str(text), err=True)
+        click.echo(_for_terminal(text), err=True)
 
 
 def print_json(data: dict[str, Any]) -> None:
@@ -73,10 +84,15 @@ def print_json(data: dict[str, Any]) -> None:
 
 
 def console(width: int | None = None) -> "Console":
-    """A rich console on standard output. Users' text stays text: markup and emoji codes are off."""
+    """A rich console on standard output. Users' text stays text: markup, emoji and escape codes are off."""
     from rich.console import Console
+    from rich.segment import Segment
 
     class _Console(Console):
+        def render(self, *args: Any, **kwargs: Any) -> Iterator[Segment]:
+            for text, text_style, control in super().render(*args, **kwargs):
+                yield Segment(text if control else escaped(text), text_style, control)
+
         def on_broken_pipe(self) -> None:
             raise  # the command group ends quietly
 
@@ -91,9 +107,9 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], alignment
     shown = [place for place, column in enumerate(cells) if any(column)]
     for place in shown:
         is_left = alignments[place] == "<" if alignments else place == 0
-        table.add_column(headings[place], justify="left" if is_left else "right", overflow="fold")
+        table.add_column(escaped(headings[place]), justify="left" if is_left else "right", overflow="fold")
     for row in zip(*(cells[place] for place in shown), strict=True):
-        table.add_row(*row)
+        table.add_row(*map(escaped, row))
     console(width=None if sys.stdout.isatty() else 1000).print(table)
 
 
@@ -103,6 +119,10 @@ def make_output_safe() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="badugi_stand_in")
+
+
+def _for_terminal(text: object) -> str:
+    return escaped(str(text)).replace(_OWN_ESCAPE, "\x1b")
 
 
 def _stand_in(error: UnicodeError) -> tuple[str, int]:

@@ -1,12 +1,13 @@
 """``badugi compare``: strategies, built-in opponents and bots against each other."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 import click
 
 from badugi.amounts import parse_count
-from badugi.cli.common import force_option, json_option, note, print_json, say, show_table
+from badugi.cli.common import EXIT_BAD_INPUT, force_option, json_option, note, print_json, say, show_table, style
 from badugi.evaluation.comparing import (
     DEFAULT_BOT_HANDS,
     DEFAULT_DECISIONS,
@@ -18,8 +19,9 @@ from badugi.evaluation.comparing import (
 from badugi.evaluation.comparisons import Comparison, CrossTable
 from badugi.wording import signed
 from badugi_game.errors import BadugiError
+from badugi_game.paths import user_path
 from badugi_game.rules import Rules
-from badugi_solver.files import check_writable
+from badugi_solver.files import WriteError, check_writable, save_result
 from badugi_solver.real_deck.estimate import Estimate
 
 _DIFFERENCES_SHOWN = 10
@@ -31,8 +33,10 @@ _DIFFERENCES_SHOWN = 10
     "--hands", metavar="N", help=f"Hands in each match.  [default: {DEFAULT_HANDS:,}; with a bot {DEFAULT_BOT_HANDS:,}]"
 )
 @click.option("--seed", metavar="N", type=int, default=0, show_default=True, help="The same seed gives the same deals.")
-@click.option("--report", metavar="FILE.html", type=Path, help="Also write one page with the tables and plots.")
-@click.option("--phh", metavar="FILE.phhs", type=Path, help=f"Also write the first {MAX_PHH_HANDS:,} hands as PHH.")
+@click.option("--report", metavar="FILE.html", type=user_path, help="Also write one page with the tables and plots.")
+@click.option(
+    "--phh", metavar="FILE.phhs", type=user_path, help=f"Also write the first {MAX_PHH_HANDS:,} hands as PHH."
+)
 @force_option
 @click.option("--cap", metavar="N", type=int, help="The cap, when no strategy file sets the rules.  [default: 5]")
 @click.option("--exact/--no-exact", default=True, help="Find the exact result and the differences, in the model.")
@@ -65,23 +69,36 @@ def command(
       badugi compare mybot.py:MyBot rule-based --hands 5000 --phh match.phhs
     """
     if len(players) < 2:
-        raise BadugiError("name at least two players, as in: badugi compare shipped rule-based")
+        raise BadugiError("name at least two players, as in: badugi compare shipped rule-based", "too_few_players")
     if phh and len(players) > 2:
-        raise BadugiError("--phh writes one match, so it needs exactly two players")
-    if report and phh and report.resolve() == phh.resolve():
-        raise BadugiError("--report and --phh need different files")
+        raise BadugiError("--phh writes one match, so it needs exactly two players", "phh_needs_two_players")
+    if report and phh and os.path.realpath(report) == os.path.realpath(phh):
+        raise BadugiError("--report and --phh need different files", "same_output_twice")
     for output in filter(None, (report, phh)):
-        if any(output.resolve() == Path(player).resolve() for player in players):
-            raise BadugiError(f"{output} is one of the players, so it cannot be the output")
+        if any(os.path.realpath(output) == os.path.realpath(user_path(player)) for player in players):
+            raise BadugiError(
+                f"{output} is one of the players, so it cannot be the output", "output_is_player", path=str(output)
+            )
         check_writable(output, force)
     options |= {
         "hands": None if hands is None else parse_count(hands, "--hands"),
         "rules": None if cap is None else Rules(cap=cap),
         "progress": True,
     }
-    found = compare(*players, phh=phh, force=force, **options) if len(players) == 2 else cross_table(players, **options)
+    failures: dict[Path | None, WriteError] = {}
+    try:
+        found = (
+            compare(*players, phh=phh, force=force, **options) if len(players) == 2 else cross_table(players, **options)
+        )
+    except WriteError as error:
+        if error.result is None:
+            raise
+        found, failures[phh] = error.result, error
     if report:
-        found.save_report(report, force=force)
+        try:
+            save_result(found.save_report, report, force)
+        except WriteError as error:
+            failures[report] = error
     if as_json:
         print_json(found.to_dict())
     elif isinstance(found, Comparison):
@@ -89,11 +106,13 @@ def command(
     else:
         _show_cross_table(found)
     for output in filter(None, (report, phh)):
-        note(f"Wrote {output}")
+        note(f"Error: {failures[output]}" if output in failures else f"Wrote {output}")
+    if failures:
+        raise click.exceptions.Exit(EXIT_BAD_INPUT)
 
 
 def _show_comparison(found: Comparison) -> None:
-    say(click.style(found.verdict, bold=True))
+    say(style(found.verdict, bold=True))
     say(f"A is {found.names[0]} and B is {found.names[1]}; {found.game}.\n")
     rows = []
     if found.model_mbb is not None and found.model_by_seat_mbb:
@@ -106,7 +125,7 @@ def _show_comparison(found: Comparison) -> None:
     if found.aivat_saving:
         say(f"Plain play needs {found.aivat_saving:.1f} times as many hands as AIVAT for the same interval.")
     if found.differences:
-        say(click.style("\nWhere they differ, in the model", bold=True))
+        say(style("\nWhere they differ, in the model", bold=True))
         for rank, difference in enumerate(found.differences[:_DIFFERENCES_SHOWN], 1):
             say(f"{rank:3}. {difference.text}")
         examined = signed(sum(found.cost_by_stage_mbb.values()))

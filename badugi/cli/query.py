@@ -8,7 +8,7 @@ import textwrap
 import click
 
 from badugi.advice import Advice
-from badugi.cli.common import json_option, print_json, say, strategy_option
+from badugi.cli.common import json_option, print_json, say, strategy_option, style
 from badugi.strategy import Strategy, core_of
 from badugi.wording import chips, game_words, how_often, percent
 from badugi_game.notation.history import action_words
@@ -46,16 +46,16 @@ def command(
         "Values count from this decision on; all figures hold in the independent-deck model."
     )
     lines = [
-        click.style(f"{cards}: {answer['group']} ({advice.value})", bold=True),
+        style(f"{cards}: {answer['group']} ({advice.value})", bold=True),
         *(_wrapped(part[0].upper() + part[1:]) for part in situation),
         "",
         *_action_lines(advice),
         "",
         *(_wrapped(text, f"  {label:<8}") for label, text in _facts(advice)),
         "",
-        *(click.style(_wrapped(note.text, "Note: "), fg="yellow") for note in advice.notes),
+        *(style(_wrapped(note.text, "Note: "), fg="yellow") for note in advice.notes),
         *(_wrapped(lock, "Lock: ") for lock in (strategy.record.locks if strategy.record else ())),
-        click.style(_wrapped(source), dim=True),
+        style(_wrapped(source), dim=True),
     ]
     say("\n".join(lines))
 
@@ -83,10 +83,10 @@ def _action_lines(advice: Advice) -> list[str]:
     padded = [[f"{cell:{side}{max(map(len, cells))}}" for cell in cells] for cells, side in columns if any(cells[1:])]
     heading, *lines = (f"{mark} {'  '.join(cells)}".rstrip() for mark, *cells in zip(*padded, strict=True))
     styled = (
-        click.style(line, fg="green", bold=True) if action is likeliest else line
+        style(line, fg="green", bold=True) if action is likeliest else line
         for action, line in zip(advice.actions, lines, strict=True)
     )
-    return [click.style(heading, dim=True), *styled]
+    return [style(heading, dim=True), *styled]
 
 
 def _facts(advice: Advice) -> list[tuple[str, str]]:

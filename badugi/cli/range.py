@@ -17,7 +17,9 @@ from badugi.study.plots import ACTION_COLOURS, FOCUS_COLOUR, check_picture_path
 from badugi.study.ranges import RangeReport, range_report
 from badugi.wording import MODEL_NOTE
 from badugi_game.notation.history import action_words
+from badugi_game.paths import user_path
 from badugi_game.rules import SEATS
+from badugi_solver.files import save_result
 
 _BAR_WIDTH = 20
 
@@ -61,14 +63,16 @@ def command(
         result = range_report(strategy, " ".join(history), resolve=resolve, progress=True)
     else:
         result = chart(strategy, chart_name, min_frequency=min_frequency, progress=True)
-    if plot is not None:
-        result.plot(plot, force=force)
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        screen = console()
-        for part in _chart_parts(result) if isinstance(result, Chart) else _report_parts(result):
-            screen.print(part, soft_wrap=not isinstance(part, Table))
+    try:
+        if plot is not None:
+            save_result(result.plot, user_path(plot), force)
+    finally:  # the answer is printed even if the picture cannot be written
+        if as_json:
+            print_json(result.to_dict())
+        else:
+            screen = console()
+            for part in _chart_parts(result) if isinstance(result, Chart) else _report_parts(result):
+                screen.print(part, soft_wrap=not isinstance(part, Table))
     if plot is not None:
         note(f"Wrote {plot}.")
 

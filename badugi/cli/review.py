@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from badugi.cli.common import json_option, load_strategy, note, print_json, say
+from badugi.cli.common import json_option, load_strategy, note, print_json, say, style
 from badugi_game.notation.typed_text import count_of
+from badugi_game.paths import user_path
 
 if TYPE_CHECKING:
     from badugi.coaching.grading import Grade, Score
@@ -82,7 +83,7 @@ def command(
 
 def _expanded(name: str) -> list[str]:
     """Windows shells leave patterns such as ``*.txt`` to the program."""
-    return [name] if os.path.exists(name) else sorted(glob.glob(name)) or [name]
+    return [name] if os.path.exists(name) else sorted(glob.glob(str(user_path(name)))) or [name]
 
 
 def _safe(text: object) -> str:
@@ -112,7 +113,7 @@ def _print_decisions(result: "Review", top: int | None) -> None:
 def _print_decision(hand: "ReviewedHand", decision: "Grade", game_number: int) -> None:
     from badugi.advice import IN_THE_MIX
 
-    verdict = click.style(f"{decision.loss_bb:5.2f} bb  {decision.verdict:<7}", fg=_COLOURS[decision.verdict])
+    verdict = style(f"{decision.loss_bb:5.2f} bb  {decision.verdict:<7}", fg=_COLOURS[decision.verdict])
     place = f"hand {hand.id}, {hand.name_of(decision)}, game {game_number}"
     history = f", after {decision.history}" if decision.history else ""
     say(f"{verdict}  {' '.join(decision.cards)} ({decision.value}){history}  [{_safe(place)}]")

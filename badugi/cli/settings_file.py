@@ -1,6 +1,5 @@
 """``--settings FILE``: a command's options as lines of ``name = value``."""
 
-import os
 import re
 from difflib import get_close_matches
 from typing import Any
@@ -43,7 +42,7 @@ def read_settings(path: str, options: list[click.Option]) -> dict[str, Any]:
     by_key = {key.removeprefix("--"): option for option in options for key in option.opts if key.startswith("--")}
     by_key |= {f"{key}s": option for key, option in by_key.items() if option.multiple}
     values: dict[str, Any] = {}
-    for number, line in enumerate(read_text(os.path.expanduser(path), MAX_BYTES).split("\n"), 1):
+    for number, line in enumerate(read_text(path, MAX_BYTES).split("\n"), 1):
         try:
             if len(line) > _MAX_LINE_CHARACTERS:
                 raise BadugiError(

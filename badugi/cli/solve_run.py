@@ -17,13 +17,11 @@ from badugi.wording import MODEL, duration, game_words
 from badugi_game.errors import BadugiError
 from badugi_game.notation.typed_text import count_of
 from badugi_game.rules import SEATS
-from badugi_solver.training.interrupts import StopRequest
+from badugi_solver.training.interrupts import SIGNAL_EXITS, StopRequest
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import Settings
 from badugi_solver.training.stopping import free_seat
 
-#: By convention, a command that a signal ends exits with this plus the signal's number.
-_SIGNAL_EXITS = 128
 _ENDINGS = {
     "target": "; it reached the target",
     "plateau": "; it levelled off short of the target",
@@ -64,7 +62,7 @@ def carry_out(problem: Problem, settings: Settings, handling: Handling, extras: 
     elif report:
         say(f"\n{report}")
     if interrupted or (stop.requested and wants_report and not report):
-        raise click.exceptions.Exit(_SIGNAL_EXITS + stop.signal_number if stop.signal_number else EXIT_INTERRUPTED)
+        raise click.exceptions.Exit(SIGNAL_EXITS + stop.signal_number if stop.signal_number else EXIT_INTERRUPTED)
 
 
 def _checked_baseline(name: str, problem: Problem) -> Strategy:

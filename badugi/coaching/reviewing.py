@@ -31,6 +31,7 @@ from badugi_game.histories import SkippedHand, TwoPlayerPot
 from badugi_game.histories.records import unusual_stakes
 from badugi_game.notation.named_ranges import named_range_texts
 from badugi_game.notation.typed_text import count_of
+from badugi_game.paths import user_path
 from badugi_game.rules import SEATS
 from badugi_solver.progress import bar, say
 from badugi_solver.strategy.file import StrategyFile
@@ -74,7 +75,7 @@ def review(
     settings = Settings(preset, abstraction, iterations=iterations, threads=threads, progress=progress)
     given = [strategies] if isinstance(strategies, Strategy | str | os.PathLike) else strategies
     named = [each if isinstance(each, Strategy) else load(each) for each in given]
-    range_texts = named_range_texts(None if ranges is None else Path(ranges))
+    range_texts = named_range_texts(None if ranges is None else user_path(ranges))
     entries, warnings = read_files(files, hero)
     return _Reviewer(entries, warnings, named, settings, SolveCache.at(cache), max_solves, callback).run(range_texts)
 

@@ -17,7 +17,8 @@ from pathlib import Path
 import platformdirs
 
 from badugi_game.errors import BadugiError
-from badugi_solver.files import sole_writer, write_file
+from badugi_game.paths import user_path
+from badugi_solver.files import ABANDONED_SECONDS, atomic_write, sole_writer, system_facts
 from badugi_solver.strategy.file import STRATEGY_FORMAT, StrategyFile
 from badugi_solver.training.planning import recipe_of
 from badugi_solver.training.problem import Problem
@@ -30,8 +31,8 @@ MAX_BYTES = 2_000_000_000
 #: The folder may be one of the user's own, so nothing else in it is ever removed.
 _OURS = re.compile(r"[0-9a-f]{32}\.badugi(\.[0-9a-f]{8}\.tmp)?")
 _POLL_SECONDS = 0.25
-#: A temporary file this old was left by a crash.
-_ABANDONED_SECONDS = 3600
+#: A process that holds an entry for longer than this may have been suspended, so the solve is made without it.
+_WAIT_SECONDS = 900
 
 
 def solve_key(problem: Problem, settings: Settings, *labels: str) -> str:
@@ -59,7 +60,7 @@ class SolveCache:
     def at(cls, folder: str | os.PathLike[str] | None = None) -> "SolveCache":
         """The cache in `folder`, else in the one that BADUGI_CACHE names, else in the user's cache folder."""
         chosen = folder or os.environ.get(FOLDER_VARIABLE) or platformdirs.user_cache_dir("badugi-solver", False)
-        return cls(Path(os.path.expanduser(chosen)))
+        return cls(user_path(chosen))
 
     def path_of(self, key: str) -> Path:
         return self.folder / f"{key}.badugi"
@@ -78,13 +79,16 @@ class SolveCache:
         """Store an entry, and drop the least recently used ones past the bound."""
         size = len(stored.container.data)
         if size > self.max_bytes:
-            raise BadugiError(f"a strategy of {size:,} bytes does not fit a cache of {self.max_bytes:,}")
+            message = f"a strategy of {size:,} bytes does not fit a cache of {self.max_bytes:,}"
+            raise BadugiError(message, "too_large_for_cache", size=size, most=self.max_bytes)
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             self._trim(self.max_bytes - size)
+            with atomic_write(self.path_of(key), keep_beside=False) as stream:
+                stream.write(stored.container.data)
         except OSError as error:
-            raise BadugiError(f"cannot use the cache folder {self.folder}: {error.strerror}") from error
-        write_file(self.path_of(key), stored.container.data, overwrite=True)
+            message = f"cannot use the cache folder {self.folder}: {error.strerror}"
+            raise BadugiError(message, "cache_unusable", folder=str(self.folder), **system_facts(error)) from error
         with suppress(OSError):
             self._trim(self.max_bytes)  # another process may have stored one meanwhile
 
@@ -93,15 +97,18 @@ class SolveCache:
         """Keep others from making the same entry. While one of them is, `waiting` is called often, and may raise."""
         with ExitStack() as held:
             # Where no lock can be taken, the worst that happens is that a solve is done twice.
-            with suppress(OSError, NotImplementedError):
+            with suppress(OSError):
                 self.folder.mkdir(parents=True, exist_ok=True)
-                while True:
-                    try:
-                        held.enter_context(sole_writer(self.path_of(key)))
+            deadline = time.monotonic() + _WAIT_SECONDS
+            while time.monotonic() < deadline:
+                try:
+                    held.enter_context(sole_writer(self.path_of(key)))
+                    break
+                except BadugiError as error:
+                    if error.code != "output_locked":
                         break
-                    except BadugiError:
-                        waiting()
-                        time.sleep(_POLL_SECONDS)
+                waiting()
+                time.sleep(_POLL_SECONDS)
             yield
 
     def _trim(self, limit: int) -> None:
@@ -112,7 +119,7 @@ class SolveCache:
                     status = path.stat()
                     if not match[1]:
                         entries.append((status.st_mtime_ns, status.st_size, path))
-                    elif time.time() - status.st_mtime > _ABANDONED_SECONDS:
+                    elif time.time() - status.st_mtime > ABANDONED_SECONDS:
                         path.unlink()
         total = sum(size for _, size, _ in entries)
         for _, size, path in sorted(entries):

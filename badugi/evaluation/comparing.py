@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from pathlib import Path
 
 from badugi.evaluation.bots import Bot, BotPlayer, load_bot, make_bot
 from badugi.evaluation.comparisons import Comparison, CrossTable, difference_of
@@ -15,11 +14,12 @@ from badugi.wording import game_words
 from badugi_game.deal import Deal
 from badugi_game.errors import BadugiError, as_whole, check_whole
 from badugi_game.histories import phh_text, phhs_text
+from badugi_game.paths import user_path
 from badugi_game.root import Root
 from badugi_game.rules import SEATS, STAGES, Rules
 from badugi_solver.evaluation.differences import find_gaps
 from badugi_solver.evaluation.head_to_head import head_to_head
-from badugi_solver.files import check_writable, write_file
+from badugi_solver.files import WriteError, check_writable, write_result
 from badugi_solver.progress import bar
 from badugi_solver.real_deck.aivat import aivat_match
 from badugi_solver.real_deck.estimate import MAX_HANDS, check_sample
@@ -61,7 +61,8 @@ def compare(
     """Play `a` against `b`. Built-in opponents and bots play the other's game, or else that of `rules`.
 
     `exact` finds the result in the model, and the differences among the `decisions` most frequent decisions. `aivat`
-    narrows the real deck's interval. A match with a bot has neither. `phh` names a file for the first 10,000 hands.
+    narrows the real deck's interval. A match with a bot has neither. `phh` names a file for the first 10,000 hands;
+    if it cannot be written after the match, the error holds the comparison as `result`.
     """
     options = _Options(as_whole(hands), as_whole(seed), exact, aivat, as_whole(decisions), threads, progress)
     players, names, game = _seat([a, b], rules)
@@ -69,10 +70,14 @@ def compare(
         return _compare(players, names, game, options)
     if game.start.stage:
         raise BadugiError("a hand history holds whole hands, so a match in a spot cannot be written as PHH")
-    check_writable(Path(phh), force)
+    check_writable(user_path(phh), force)
     histories: list[str] = []
     found = _compare(players, names, game, options, histories)
-    write_file(Path(phh), phhs_text(histories).encode(), force)
+    try:
+        write_result(user_path(phh), phhs_text(histories).encode(), force)
+    except WriteError as error:
+        error.result = found
+        raise
     return found
 
 
@@ -258,10 +263,10 @@ def _open(entrant: Entrant) -> Player | str:
     text = os.fspath(entrant)
     file, colon, class_name = text.rpartition(":")
     if text.endswith(".py"):
-        return load_bot(Path(text))
+        return load_bot(user_path(text))
     if colon and file.endswith(".py"):
-        return load_bot(Path(file), class_name)
-    if not os.path.lexists(text):
+        return load_bot(user_path(file), class_name)
+    if not os.path.lexists(user_path(text)):
         raise BadugiError(
             f"there is no file {text}; name a strategy file, file.py:Bot, shipped, {', '.join(OPPONENTS)}"
         )

@@ -2,12 +2,12 @@
 
 import os
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from badugi.wording import seat_names
 from badugi_game.cards import RANKS
 from badugi_game.notation.history import STAGE_WORDS
+from badugi_game.paths import user_path
 from badugi_game.public_state import DRAWS, PublicState
 from badugi_game.rules import SEATS, STAGES, mean_of_seats
 from badugi_game.values import SIZE_NAMES, VALUE_SIZES, VALUE_TOPS
@@ -205,7 +205,7 @@ def _save_report(table: CrossTable, path: str | os.PathLike[str], force: bool) -
     ranked = sorted(zip(table.names, table.mean_mbb, strict=True), key=lambda entry: -entry[1].mbb)
     pairs, standings = list(table.pairs.values()), [_sampled(name, mean) for name, mean in ranked]
     page = report_html(table=table, pairs=pairs, standings=standings, result_rows=_result_rows, stage_rows=_stage_rows)
-    write_file(Path(path), page.encode(errors="replace"), force)
+    write_file(user_path(path), page.encode(errors="replace"), force)
 
 
 class Row(NamedTuple):

@@ -16,12 +16,15 @@ from badugi_game.errors import BadugiError, as_whole
 from badugi_game.locks import Lock
 from badugi_game.notation.locks import parse_lock
 from badugi_game.notation.typed_text import one_of, plain, quoted
+from badugi_game.paths import user_path
 from badugi_game.public_state import PublicState
 from badugi_game.rules import IP, OOP, SEATS, STAGES, Rules
+from badugi_solver.progress import warn
 from badugi_solver.training import solve as training
 from badugi_solver.training.backends import Backend
 from badugi_solver.training.checkpoint import SolveProgress as SolveProgress
-from badugi_solver.training.interrupts import StopRequest
+from badugi_solver.training.interrupts import StopRequest, passing_signals_on
+from badugi_solver.training.output import write_to_temporary_folder
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import DEFAULT_PRESET, Settings
 
@@ -69,6 +72,7 @@ def solve(
 
     The end: the first of `iterations`, `target` (mbb/hand, or ``"1%"`` of the pot) and `time` (``"10m"`` or seconds).
     With none of them, the preset's iterations. Ctrl-C also ends the solve, and returns the strategy so far.
+    SIGTERM ends the program, or runs its handler, once the strategy is saved.
 
     With `output` the strategy is written there, and a checkpoint beside it every `checkpoint_every`, for `resume`.
     `compact` rounds more coarsely, for a much smaller file that is a little more exploitable.
@@ -141,9 +145,12 @@ def run(
     """Solve a prepared problem, on this machine or on `client`'s cluster."""
     if callback is not None and not callable(callback):
         raise BadugiError(f"the callback must be a function, not {callback!r}")
-    with _backend(client) as backend:
-        stored = training.solve(problem, settings, callback, backend, stop)
     name = settings.output.name if settings.output else "spot" if problem.start.first_stage else "solve"
+    with passing_signals_on(stop) as request, _backend(client) as backend:
+        stored = training.solve(problem, settings, callback, backend, request)
+        if stop is None and request.ends_program and not settings.output:
+            kept = write_to_temporary_folder(f"{name}.badugi", lambda stream: stream.write(stored.container.data))
+            warn(f"the solve has no output, so its strategy is {f'kept in {kept}' if kept else 'lost'}")
     return stored_strategy(stored, name)
 
 
@@ -208,7 +215,7 @@ def make_settings(
         seconds=None if time is None else parse_seconds(time),
         target_mbb=None if target is None else parse_target(target, first.pot / first.rules.big_blind),
         threads=as_whole(threads),
-        output=None if output is None else Path(os.path.expanduser(output)),
+        output=None if output is None else user_path(output),
         force=force,
         resume=resume,
         keep_checkpoint=keep_checkpoint,

@@ -2,13 +2,13 @@
 
 import os
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from badugi.strategy import Strategy, core_of
 from badugi.study.efg_text import ExplicitGame, TabularPolicy, explicit_game
 from badugi.wording import MODEL
-from badugi_solver.files import check_writable, write_file
+from badugi_game.paths import user_path
+from badugi_solver.files import check_writable, write_result
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +56,9 @@ def export_efg(
     """
     policy = core_of(strategy).policy
     if path is not None:
-        check_writable(Path(path), force)
+        check_writable(user_path(path), force)
     limits: Any = tuple(max_draws) if isinstance(max_draws, tuple | list) else (max_draws, max_draws)
     game = explicit_game(policy.root, limits)
     if path is not None:
-        write_file(Path(path), game.text.encode(), force)
+        write_result(user_path(path), game.text.encode(), force)
     return ExportedGame(game.n_nodes, len(game.information_sets), game.max_draws, game, strategy)

@@ -17,9 +17,10 @@ from badugi.strategy import Strategy, core_of
 from badugi.wording import MODEL
 from badugi_game.cards import HAND_SIZE
 from badugi_game.errors import BadugiError
+from badugi_game.paths import user_path
 from badugi_game.public_state import ACTIONS, PublicState
 from badugi_game.values import N_VALUES, value_group
-from badugi_solver.files import check_writable, write_file
+from badugi_solver.files import check_writable, write_result
 from badugi_solver.progress import bar
 
 #: At 1,092 rows each, this many fit on an Excel sheet.
@@ -53,30 +54,40 @@ def export(
     `format` is ``csv`` or ``json``; by default JSON for a file ending in .json, and otherwise CSV.
     """
     core = core_of(strategy)
-    path = None if output is None else Path(output)
+    path = None if output is None else user_path(output)
     chosen = _format_of(format, path)
     if depth is not None and (isinstance(depth, bool) or not isinstance(depth, int) or depth < 0):
-        raise BadugiError(f"the depth must be a whole number of actions, 0 or more, not {depth!r}")
+        raise BadugiError(
+            f"the depth must be a whole number of actions, 0 or more, not {depth!r}", "bad_depth", given=repr(depth)
+        )
     if path:
         check_writable(path, force)
     tables = _tables(strategy, _decisions(strategy, core.decision(history), depth, all_lines), progress)
     pieces = _csv_pieces(tables) if chosen == "csv" else _json_pieces(strategy, tables)
     if path is None:
         return "".join(pieces)
-    write_file(path, (piece.encode("ascii") for piece in pieces), force)
+    write_result(path, (piece.encode("ascii") for piece in pieces), force)
     return None
 
 
 def _format_of(asked: str | None, path: Path | None) -> str:
     ending = path.suffix[1:].lower() if path else ""
     if ending == "badugi":
-        raise BadugiError(f"{path} is the name of a strategy file; end the export's name with .csv or .json")
+        raise BadugiError(
+            f"{path} is the name of a strategy file; end the export's name with .csv or .json",
+            "export_named_as_strategy",
+            path=str(path),
+        )
     if asked is None:
         if ending in ("xls", "xlsx", "ods"):
-            raise BadugiError(f"cannot write {path} as a workbook; end the name with .csv, which spreadsheets open")
+            raise BadugiError(
+                f"cannot write {path} as a workbook; end the name with .csv, which spreadsheets open",
+                "export_named_as_workbook",
+                path=str(path),
+            )
         return "json" if ending == "json" else "csv"
     if not isinstance(asked, str) or asked.lower() not in FORMATS:
-        raise BadugiError(f"the format must be csv or json, not {asked!r}")
+        raise BadugiError(f"the format must be csv or json, not {asked!r}", "bad_export_format", given=repr(asked))
     return asked.lower()
 
 
@@ -89,8 +100,10 @@ def _decisions(strategy: Strategy, root: PublicState, depth: int | None, all_lin
         found.append(state)
         if len(found) > MAX_DECISIONS:
             raise BadugiError(
-                f"that is more than {MAX_DECISIONS} decisions, the most that fit on a spreadsheet; "
-                "give a smaller depth or a longer history"
+                f"that is more than {MAX_DECISIONS} decisions, the most that fit on an Excel sheet; "
+                "give a smaller depth or a longer history",
+                "too_many_decisions",
+                most=MAX_DECISIONS,
             )
         if level != depth:
             actions = state.legal_actions if all_lines else _actions_taken(strategy, state)

@@ -5,7 +5,6 @@ import os
 import textwrap
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +13,7 @@ from badugi.study.parts import GROUP_NAMES, Grid, PlayerRange
 from badugi.wording import MODEL_NOTE
 from badugi_game.errors import BadugiError
 from badugi_game.notation.history import action_words
+from badugi_game.paths import user_path
 from badugi_solver.files import check_writable, write_file
 
 if TYPE_CHECKING:
@@ -38,20 +38,20 @@ _CELL = (0.34, 0.27)
 
 def check_picture_path(path: str | os.PathLike[str], force: bool) -> None:
     """Refuse, before any work is done, a picture that cannot be written."""
-    if Path(path).suffix[1:].lower() not in _FORMATS:
+    if user_path(path).suffix[1:].lower() not in _FORMATS:
         raise BadugiError(
             f"cannot tell what kind of picture {path} is; end its name with .png, .svg or .pdf",
             "unknown_picture_kind",
             path=str(path),
         )
-    check_writable(Path(path), force)
+    check_writable(user_path(path), force)
 
 
 def save_figure(figure: "Figure", path: str | os.PathLike[str], force: bool) -> None:
     check_picture_path(path, force)
     picture = io.BytesIO()
-    figure.savefig(picture, format=Path(path).suffix[1:].lower(), dpi=130, bbox_inches="tight", pad_inches=0.25)
-    write_file(Path(path), picture.getvalue(), force)
+    figure.savefig(picture, format=user_path(path).suffix[1:].lower(), dpi=130, bbox_inches="tight", pad_inches=0.25)
+    write_file(user_path(path), picture.getvalue(), force)
 
 
 def range_figure(heading: str, players: list[PlayerRange], notes: Iterable[str]) -> "Figure":

@@ -4,6 +4,8 @@ import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from badugi_solver.terminal import escaped
+
 if TYPE_CHECKING:  # tqdm is slow to import, and a query has no use for it
     from tqdm import tqdm
 
@@ -33,12 +35,12 @@ def bar(name: str, total: float | None, shown: bool, items: Any = None, **option
 
     on_terminal = sys.stderr is not None and sys.stderr.isatty()
     options = {"leave": False, "dynamic_ncols": on_terminal, "mininterval": _REDRAW_SECONDS[on_terminal], **options}
-    return tqdm(items, name, total, disable=not shown, file=_STDERR, **options)
+    return tqdm(items, escaped(name), total, disable=not shown, file=_STDERR, **options)
 
 
 def say(message: str, shown: bool = True) -> None:
     if shown:
-        bar("", None, False).write(message, file=_STDERR)
+        bar("", None, False).write(escaped(message), file=_STDERR)
 
 
 def warn(message: str) -> None:

@@ -68,7 +68,7 @@ def find_range(source: str | Path, keep_suits: bool = False) -> Range:
         raise BadugiError(
             f"a range must be text or a path, not {type(source).__name__}", "range_not_text", type=type(source).__name__
         )
-    text = read_text(os.path.expanduser(source), MAX_BYTES)
+    text = read_text(source, MAX_BYTES)
     try:
         return understand_range(text, in_file=True, keep_suits=keep_suits)
     except BadugiError as error:
@@ -146,7 +146,7 @@ def _read_file(path: str | Path) -> dict[str, _Entry]:
     """Read entries of the form ``utg:open = TERMS``, whose terms may run on over the lines below."""
     entries: dict[str, _Entry] = {}
     entry: _Entry | None = None
-    for number, line in enumerate(without_comments(read_text(os.path.expanduser(path), MAX_BYTES)), 1):
+    for number, line in enumerate(without_comments(read_text(path, MAX_BYTES)), 1):
         place = f"{path}, line {number}"
         try:
             if heading := _ENTRY.fullmatch(line):

@@ -1,10 +1,11 @@
 """Text as people save it: any common encoding, any line ends."""
 
 import codecs
+import os
 import re
-from pathlib import Path
 
 from badugi_game.errors import BadugiError
+from badugi_game.paths import user_path
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it begins with
@@ -41,10 +42,10 @@ def decode_text(data: bytes) -> str:
     return _LINE_END.sub("\n", text.replace("\ufeff", ""))
 
 
-def read_text(path: str | Path, limit_bytes: int) -> str:
+def read_text(path: str | os.PathLike[str], limit_bytes: int) -> str:
     """The text of the file at `path`, refused if it is longer than `limit_bytes`."""
     try:
-        with open(path, "rb") as file:
+        with open(user_path(path), "rb") as file:
             data = file.read(limit_bytes + 1)
     except (OSError, ValueError) as error:
         reason, number = getattr(error, "strerror", None) or str(error), getattr(error, "errno", None)

@@ -33,7 +33,9 @@ def connect(client_or_address: "Client | str", timeouts: Timeouts | None = None)
     try:
         from distributed import Client
     except ImportError as error:
-        raise BadugiError("solving on a cluster needs Dask: pip install 'badugi-solver[cluster]'") from error
+        raise BadugiError(
+            "solving on a cluster needs Dask: pip install 'badugi-solver[cluster]'", "dask_missing"
+        ) from error
     timeouts = timeouts or Timeouts()
     if isinstance(client_or_address, str):
         client = _client_for(client_or_address.strip(), timeouts.connect)
@@ -42,9 +44,13 @@ def connect(client_or_address: "Client | str", timeouts: Timeouts | None = None)
         finally:
             _close_quietly(client)
     elif not isinstance(client_or_address, Client):
-        raise BadugiError(f"the client must be a Dask Client or a scheduler's address, not {client_or_address!r}")
+        raise BadugiError(
+            f"the client must be a Dask Client or a scheduler's address, not {client_or_address!r}",
+            "not_a_client",
+            given=repr(client_or_address),
+        )
     elif client_or_address.status != "running" or client_or_address.asynchronous:
-        raise BadugiError("the Dask client must be open, and not asynchronous")
+        raise BadugiError("the Dask client must be open, and not asynchronous", "client_unusable")
     else:
         yield Cluster(client_or_address, timeouts)
 
@@ -55,7 +61,11 @@ def _client_for(address: str, seconds: float) -> "Client":
 
     match = _ADDRESS.fullmatch(address)
     if not match or not 0 < int(match["port"]) < 1 << 16:
-        raise BadugiError(f"{address!r} is not a scheduler's address; give its host and port, as in tcp://node1:8786")
+        raise BadugiError(
+            f"{address!r} is not a scheduler's address; give its host and port, as in tcp://node1:8786",
+            "not_an_address",
+            given=address,
+        )
     # Going through the scheduler costs a new connection for every call.
     direct = dask.config.get("distributed.client.direct-to-workers", None) is not False
     # Made in two steps because a client that fails halfway, and is not closed, hangs the interpreter's exit.
@@ -64,12 +74,20 @@ def _client_for(address: str, seconds: float) -> "Client":
         Client.__init__(client, address, timeout=seconds, set_as_default=False, direct_to_workers=direct)
     except OSError as error:
         raise BadugiError(
-            f"no Dask scheduler answered at {address} in {seconds:g} seconds; check the address, and any TLS settings"
+            f"no Dask scheduler answered at {address} in {seconds:g} seconds; check the address, and any TLS settings",
+            "no_scheduler",
+            address=address,
+            seconds=seconds,
         ) from error
     except (ValueError, TypeError, RuntimeError, AssertionError) as error:
         with suppress(AttributeError):  # it failed before there was anything to close
             client.close()
-        raise BadugiError(f"cannot connect to the Dask scheduler at {address}: {error}") from error
+        raise BadugiError(
+            f"cannot connect to the Dask scheduler at {address}: {error}",
+            "cannot_connect",
+            address=address,
+            reason=str(error),
+        ) from error
     return client
 
 
@@ -100,7 +118,9 @@ class Cluster:
                 if self._workers:
                     break
             else:
-                raise BadugiError("the Dask scheduler has no workers; start some with `dask worker ADDRESS`")
+                raise BadugiError(
+                    "the Dask scheduler has no workers; start some with `dask worker ADDRESS`", "no_workers"
+                )
         return self._workers
 
     def peak_bytes(self, plan: Plan) -> int:
@@ -141,7 +161,7 @@ class Cluster:
             if self._workers and all(share.fits for share in share_out(plan, self._workers)):
                 return
         if not self._workers:
-            raise BadugiError("no worker is left")
+            raise BadugiError("no worker is left", "no_worker_left")
 
     def _surveys(self, seconds: float) -> Iterator[None]:
         """Survey the workers at least once, and again until `seconds` have passed."""
@@ -160,6 +180,11 @@ class Cluster:
                 raise BadugiError(
                     f"the workers have too little memory: shared among {len(self.workers)}, this solve needs "
                     f"{gigabytes(share.peak_bytes)} on {share.worker.address}, which has "
-                    f"{gigabytes(share.worker.room)} to give; add workers or raise their --memory-limit"
+                    f"{gigabytes(share.worker.room)} to give; add workers or raise their --memory-limit",
+                    "workers_lack_memory",
+                    workers=len(self.workers),
+                    address=share.worker.address,
+                    needed_bytes=int(share.peak_bytes),
+                    free_bytes=int(share.worker.room),
                 )
         return shares

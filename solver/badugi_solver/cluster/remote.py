@@ -8,7 +8,7 @@ import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from badugi_game.errors import BadugiError
+from badugi_game.errors import BadugiError, Fact
 from badugi_solver.cluster.worker import ShardActor
 from badugi_solver.training.backends import WorkerLost
 
@@ -53,12 +53,16 @@ class Remote:
 
         while self._task.status == "pending":
             if self.address not in listed_workers(self._client, self._silence):
-                raise self._lose("left the cluster")
+                raise self._lose("left the cluster", "worker_left")
             if time.monotonic() - self._called_at > self._silence:
-                raise self._lose(f"took no work for {self._silence:g} seconds", hung=True)
+                raise self._lose(
+                    f"took no work for {self._silence:g} seconds", "worker_idle", hung=True, seconds=self._silence
+                )
             time.sleep(0.02)
         if self._task.status == "error":
-            raise BadugiError(f"worker {self.address} cannot start its share: {self._task.exception()}")
+            reason = str(self._task.exception())
+            message = f"worker {self.address} cannot start its share: {reason}"
+            raise BadugiError(message, "worker_cannot_start", address=self.address, reason=reason)
         # The task's own result would bind to the process's default client, which need not be ours.
         with self._client.as_current():
             self._actor = Actor(ShardActor, self.address, self._task.key)
@@ -77,7 +81,11 @@ class Remote:
         except OSError as error:
             raise self._disconnected() from error
         except MemoryError as error:
-            raise BadugiError(f"worker {self.address} ran out of memory; add workers or memory") from error
+            raise BadugiError(
+                f"worker {self.address} ran out of memory; add workers or memory",
+                "worker_out_of_memory",
+                address=self.address,
+            ) from error
         self._has_answered = True
         return answer
 
@@ -88,12 +96,19 @@ class Remote:
             return
         now = time.monotonic()
         if now - self._called_at > self._call_limit:
-            raise self._lose(f"did not finish a call in {self._call_limit:,.0f} seconds", hung=True)
+            raise self._lose(
+                f"did not finish a call in {self._call_limit:,.0f} seconds",
+                "worker_stuck",
+                seconds=self._call_limit,
+                hung=True,
+            )
         if self._ping is None or self._ping.done():
             if now - self._pinged_at > _PING_SECONDS:
                 self._ping, self._pinged_at = self._send("ping"), now
         elif now - self._pinged_at > self._silence:
-            raise self._lose(f"was silent for {self._silence:g} seconds", hung=True)
+            raise self._lose(
+                f"was silent for {self._silence:g} seconds", "worker_silent", seconds=self._silence, hung=True
+            )
 
     @property
     def is_up(self) -> bool:
@@ -109,14 +124,14 @@ class Remote:
         try:
             return getattr(self._actor, method)(*arguments)
         except RuntimeError as error:  # Dask's word for an actor that has just been lost
-            raise self._lose("died") from error
+            raise self._lose("died", "worker_died") from error
 
     def _check_alive(self) -> None:
         if self._client.status != "running":
             self.lost = True
-            raise WorkerLost("the connection to the scheduler was lost")
+            raise WorkerLost("the connection to the scheduler was lost", "scheduler_lost")
         if self._task.status != "finished":
-            raise self._lose("died")
+            raise self._lose("died", "worker_died")
 
     def _disconnected(self) -> WorkerLost:
         """The scheduler hears of a death within moments. If it does not, the fault lies between us and the worker."""
@@ -125,12 +140,12 @@ class Remote:
             self._check_alive()
             time.sleep(0.02)
         if self._has_answered:
-            return self._lose("lost its connection")
-        return self._lose("cannot be reached from this machine", hung=True)
+            return self._lose("lost its connection", "worker_disconnected")
+        return self._lose("cannot be reached from this machine", "worker_unreachable", hung=True)
 
-    def _lose(self, what_happened: str, hung: bool = False) -> WorkerLost:
+    def _lose(self, what_happened: str, code: str, hung: bool = False, **facts: Fact) -> WorkerLost:
         self.lost, self.hung = True, hung
-        return WorkerLost(f"worker {self.address} {what_happened}")
+        return WorkerLost(f"worker {self.address} {what_happened}", code, address=self.address, **facts)
 
 
 def gather(calls: "dict[Remote, BaseActorFuture[Any]]", others: list[Remote]) -> list[Any]:
@@ -154,4 +169,4 @@ def listed_workers(client: "Client", seconds: float) -> dict[str, dict[str, Any]
             raise ConnectionError("the connection is closed")
         return dict(client.sync(client.scheduler.identity, callback_timeout=seconds)["workers"])
     except OSError as error:
-        raise BadugiError("the Dask scheduler does not answer") from error
+        raise BadugiError("the Dask scheduler does not answer", "scheduler_silent") from error

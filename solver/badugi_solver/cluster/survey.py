@@ -12,6 +12,7 @@ from badugi_game.errors import BadugiError
 from badugi_solver.cluster.balance import Worker
 from badugi_solver.cluster.remote import listed_workers
 from badugi_solver.cluster.worker import RELEASE, answer_probe, describe
+from badugi_solver.files import system_facts
 from badugi_solver.threads import MAX_THREADS, in_order
 
 if TYPE_CHECKING:
@@ -32,7 +33,11 @@ def survey(client: "Client", shunned: Collection[str], seconds: float) -> list[W
         if answer["release"] != RELEASE:
             raise BadugiError(
                 f"worker {address} has another version of badugi-solver: {answer['release']} there, {RELEASE} here; "
-                f"{_INSTALL} the workers"
+                f"{_INSTALL} the workers",
+                "worker_version",
+                address=address,
+                there=answer["release"],
+                here=RELEASE,
             )
         limit, threads = listed[address]["memory_limit"], min(listed[address]["nthreads"], MAX_THREADS)
         workers.append(Worker(address, threads, min(answer["room"], _USABLE_SHARE * limit if limit else float("inf"))))
@@ -49,9 +54,13 @@ def check_scheduler(client: "Client", seconds: float) -> None:
     try:
         client.run_on_scheduler(describe, callback_timeout=seconds)
     except OSError as error:
-        raise BadugiError("the Dask scheduler does not answer") from error
+        raise BadugiError("the Dask scheduler does not answer", "scheduler_silent") from error
     except Exception as error:
-        raise BadugiError(f"the Dask scheduler cannot load badugi-solver ({error}); {_INSTALL} it") from error
+        raise BadugiError(
+            f"the Dask scheduler cannot load badugi-solver ({error}); {_INSTALL} it",
+            "scheduler_cannot_load",
+            reason=str(error),
+        ) from error
 
 
 def check_shared(client: "Client", workers: list[Worker], checkpoints: Path, seconds: float) -> None:
@@ -68,10 +77,16 @@ def check_shared(client: "Client", workers: list[Worker], checkpoints: Path, sec
             if failure or not reply.is_file() or reply.read_text() != token:
                 raise BadugiError(
                     f"worker {address} does not share the folder {home} ({failure or 'what it wrote did not arrive'}); "
-                    "checkpoints need an output folder that every worker can write, under the same path"
+                    "checkpoints need an output folder that every worker can write, under the same path",
+                    "folder_not_shared",
+                    address=address,
+                    folder=str(home),
+                    reason=failure,
                 )
     except OSError as error:
-        raise BadugiError(f"cannot write in {home}: {error.strerror}") from error
+        raise BadugiError(
+            f"cannot write in {home}: {error.strerror}", "cannot_write_in", folder=str(home), **system_facts(error)
+        ) from error
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -88,7 +103,10 @@ def _ask(
             return {}
         except Exception as error:  # Dask passes a failed import on as a bare Exception
             raise BadugiError(
-                f"worker {address} cannot load this version of badugi-solver ({error}); {_INSTALL} the workers"
+                f"worker {address} cannot load this version of badugi-solver ({error}); {_INSTALL} the workers",
+                "worker_cannot_load",
+                address=address,
+                reason=str(error),
             ) from error
 
     return {key: answer for one in in_order(ask, arguments, _QUESTIONS_AT_ONCE) for key, answer in one.items()}

@@ -25,7 +25,8 @@ from typing import Any, BinaryIO, NamedTuple
 
 import zstandard
 
-from badugi_game.errors import BadugiError
+from badugi_game.errors import BadugiError, Fact
+from badugi_solver.files import system_facts
 
 _PREAMBLE = struct.Struct("<8sIQQI")
 _FIRST_CHUNK = _PREAMBLE.size + 4
@@ -85,50 +86,58 @@ class Container:
     def parse(cls, name: str, data: bytes | mmap.mmap, file_format: Format) -> "Container":
         index_offset, index_crc = _check_preamble(name, data, file_format)
         if len(data) - index_offset > _MAX_INDEX_BYTES or zlib.crc32(data[index_offset:]) != index_crc:
-            raise damaged(name, "its index fails its checksum")
+            raise damaged(name, "its index fails its checksum", "index_checksum")
         entries, offset, view = {}, _FIRST_CHUNK, memoryview(data)
         try:
-            index = json.loads(data[index_offset:])
+            index = json.loads(data[index_offset:], parse_constant=_refuse_constant)
             for chunk, stored_size, size, crc in index["chunks"]:
-                if not (isinstance(size, int) and min(stored_size, size) >= 0 and offset + stored_size <= index_offset):
+                if not isinstance(chunk, str) or chunk in entries or not (type(stored_size) is type(size) is int):
+                    raise ValueError(chunk)
+                if min(stored_size, size) < 0 or offset + stored_size > index_offset:
                     raise ValueError(chunk)
                 if zlib.crc32(view[offset : offset + stored_size]) != crc:
-                    raise damaged(name, f"chunk {chunk} fails its checksum")
+                    raise damaged(name, f"chunk {chunk:.80} fails its checksum", "chunk_checksum", chunk=chunk[:80])
                 entries[chunk] = (offset, stored_size, size)
                 offset += stored_size
-            header = dict(index["header"])
+            header = {**index["header"]}
         except BadugiError:
             raise
         except (ValueError, TypeError, KeyError, RecursionError) as error:
-            raise damaged(name, "its index makes no sense") from error
+            raise damaged(name, "its index makes no sense", "index_senseless") from error
         if offset != index_offset:
-            raise damaged(name, "its index does not cover its contents")
+            raise damaged(name, "its index does not cover its contents", "index_incomplete")
         return cls(name, data, header, entries)
 
     def read(self, chunk: str, limit: int) -> bytes:
         """Unpack a chunk, unless it claims more than `limit` bytes."""
         if chunk not in self.entries:
-            raise damaged(self.name, f"chunk {chunk} is missing")
+            raise damaged(self.name, f"chunk {chunk} is missing", "chunk_missing", chunk=chunk)
         offset, stored_size, size = self.entries[chunk]
         stored = self.data[offset : offset + stored_size]
         try:
             if size > limit or zstandard.frame_content_size(stored) != size:
-                raise damaged(self.name, f"chunk {chunk} has an impossible size")
+                raise damaged(self.name, f"chunk {chunk} has an impossible size", "chunk_size", chunk=chunk)
             return zstandard.ZstdDecompressor().decompress(stored)
         except zstandard.ZstdError as error:
-            raise damaged(self.name, f"chunk {chunk} cannot be unpacked") from error
+            raise damaged(self.name, f"chunk {chunk} cannot be unpacked", "chunk_unreadable", chunk=chunk) from error
 
 
 def open_container(path: Path, file_format: Format) -> Container:
+    name = str(path)
+    if "\0" in name:
+        raise BadugiError(f"cannot read {name!r}: a path cannot hold a null character", "null_in_input_path", path=name)
     try:
         if path.exists() and not path.is_file():
-            raise BadugiError(f"{path} is not a Badugi {file_format.noun}: it is not an ordinary file")
+            message = f"{path} is not a Badugi {file_format.noun}: it is not an ordinary file"
+            raise BadugiError(message, "input_is_special", path=name, kind=file_format.noun)
         with path.open("rb") as stream:
             _check_magic(str(path), stream.read(64), file_format)
             stream.seek(0)
             data = _contents(stream)
     except OSError as error:
-        raise BadugiError(f"cannot read {path}: {error.strerror}") from error
+        raise BadugiError(
+            f"cannot read {path}: {error.strerror}", "cannot_read", path=name, **system_facts(error)
+        ) from error
     return Container.parse(str(path), data, file_format)
 
 
@@ -146,16 +155,23 @@ def _contents(stream: io.BufferedReader) -> bytes | mmap.mmap:
     return memory
 
 
-def damaged(name: str, cause: str) -> BadugiError:
-    return BadugiError(f"{name} is damaged: {cause}")
+def damaged(name: str, cause: str, code: str = "damaged_file", /, **facts: Fact) -> BadugiError:
+    return BadugiError(f"{name} is damaged: {cause}", code, path=name, damage=cause, **facts)
+
+
+def _refuse_constant(constant: str) -> float:
+    """Python's JSON reader would take NaN and Infinity, which no writer of ours makes."""
+    raise ValueError(constant)
 
 
 def _check_magic(name: str, head: bytes, file_format: Format) -> None:
     """Refuse a foreign file by its first bytes. One whose checksum fits the right magic is ours, though damaged."""
     if not head:
-        raise BadugiError(f"{name} is empty")
+        raise BadugiError(f"{name} is empty", "empty_file", path=name)
     if not file_format.magic.startswith(head[:8]) and not _preamble_fits(file_format.magic + head[8:_FIRST_CHUNK]):
-        raise BadugiError(f"{name} is not a Badugi {file_format.noun}")
+        raise BadugiError(
+            f"{name} is not a Badugi {file_format.noun}", "foreign_file", path=name, kind=file_format.noun
+        )
 
 
 def _preamble_fits(head: bytes) -> bool:
@@ -166,17 +182,27 @@ def _check_preamble(name: str, data: bytes | mmap.mmap, file_format: Format) -> 
     head = data[:_FIRST_CHUNK]
     _check_magic(name, head, file_format)
     if len(head) < _FIRST_CHUNK:
-        raise BadugiError(f"{name} is truncated: it has only {len(head)} bytes")
+        raise BadugiError(
+            f"{name} is truncated: it has only {len(head)} bytes", "truncated_start", path=name, size=len(head)
+        )
     if not _preamble_fits(head):
-        raise damaged(name, "its first bytes fail their checksum")
+        raise damaged(name, "its first bytes fail their checksum", "preamble_checksum")
     _, version, index_offset, size, index_crc = _PREAMBLE.unpack_from(head)
     if version > file_format.version:
         raise BadugiError(
             f"{name} was written by a newer version of badugi-solver (format {version}; this one reads up to "
-            f"{file_format.version}): upgrade to open it"
+            f"{file_format.version}): upgrade to open it",
+            "newer_format",
+            path=name,
+            version=version,
+            newest=file_format.version,
         )
+    if version < 1:
+        raise damaged(name, "its format has no version", "no_format_version")
     if len(data) < size:
-        raise BadugiError(f"{name} is truncated: it has {len(data):,} of its {size:,} bytes")
+        message = f"{name} is truncated: it has {len(data):,} of its {size:,} bytes"
+        raise BadugiError(message, "truncated_file", path=name, size=len(data), expected=size)
     if len(data) > size or not _FIRST_CHUNK <= index_offset <= size:
-        raise damaged(name, f"it has {len(data):,} bytes where its first bytes say {size:,}")
+        cause = f"it has {len(data):,} bytes where its first bytes say {size:,}"
+        raise damaged(name, cause, "wrong_file_size", size=len(data), expected=size)
     return index_offset, index_crc

@@ -5,23 +5,31 @@ moment leaves the previous checkpoint whole. The manifest is a container (strate
 chunks, every subgame's shape, and a header that holds the progress and the state files' checksums.
 """
 
+import itertools
+import os
+import re
 import secrets
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from badugi_abstractions.shaping import Plan, plan_from_shapes
-from badugi_game.errors import BadugiError
+from badugi_game.errors import BadugiError, check_whole
 from badugi_game.root import Root
 from badugi_solver.files import atomic_write, sync_folder
 from badugi_solver.strategy.chunks import describe_game, game_chunks, read_game, read_shape
 from badugi_solver.strategy.container import Chunk, Format, Writer, damaged, open_container
 from badugi_solver.training.problem import Problem
-from badugi_solver.training.state_files import SavedState, unusable
+from badugi_solver.training.settings import MAX_ITERATIONS
+from badugi_solver.training.state_files import TRUNK, SavedState, unusable
 
 CHECKPOINT_FORMAT = Format("checkpoint", b"\x89BADCKP\n", 2)
+_GENERATION = re.compile("state-([0-9]{1,7})-[0-9a-f]{8}")
+#: No time, in seconds, and no measurement, in mbb/hand, comes near this.
+_LARGEST = 1e15
 
 
 @dataclass(frozen=True)
@@ -55,7 +63,7 @@ class Checkpoints:
         self._manifest, self._problem, self._recipe = self.folder / "manifest", problem, recipe
 
     def exists(self) -> bool:
-        return self._manifest.exists()
+        return os.path.lexists(self._manifest)
 
     def save(
         self, plan: Plan, progress: SolveProgress, patience: float, write: Callable[[Path], SavedState]
@@ -67,7 +75,7 @@ class Checkpoints:
             generation.mkdir(parents=True)
             saved = write(generation)
             sync_folder(generation)
-            with atomic_write(self._manifest) as stream:
+            with atomic_write(self._manifest, keep_beside=False) as stream:
                 writer = Writer(stream, CHECKPOINT_FORMAT)
                 for name, chunk in game_chunks(plan.layout, self._problem).items():
                     writer.add(name, chunk)
@@ -82,7 +90,7 @@ class Checkpoints:
         try:
             checkpoint, root, recipe = self._read()
         except BadugiError as error:
-            raise unusable(str(error), self.folder) from error
+            raise unusable(error, self.folder) from error
         self.check_same(self.folder, root, recipe)
         return checkpoint
 
@@ -92,15 +100,14 @@ class Checkpoints:
         shapes = [read_shape(container, layout, index) for index in range(layout.n_subgames)]
         try:
             header = container.header
-            convergence = tuple((int(at), float(time), float(mbb)) for at, time, mbb in header["convergence"])
-            shortfalls = tuple((int(at), float(mbb)) for at, mbb in header.get("shortfalls", ()))
-            progress = SolveProgress(int(header["iteration"]), float(header["seconds"]), convergence, shortfalls)
-            checksums = {int(index): int(checksum) for index, checksum in header["checksums"]}
-            saved = SavedState(self.folder / Path(header["generation"]).name, checksums)
-            checkpoint = Checkpoint(plan_from_shapes(layout, shapes), progress, saved, float(header["patience"]))
+            progress, saved = _read_progress(header), _read_saved(header, self.folder, layout.n_subgames)
+            patience = _number(header["patience"], 0, 1)
+            checkpoint = Checkpoint(plan_from_shapes(layout, shapes), progress, saved, patience)
             recipe = dict(header["recipe"])
         except (ValueError, TypeError, KeyError, OverflowError) as error:
-            raise damaged(container.name, f"its record of the solve makes no sense ({error})") from error
+            detail = f"{error!s:.200}"
+            cause = f"its record of the solve makes no sense ({detail})"
+            raise damaged(container.name, cause, "damaged_progress", detail=detail) from error
         return checkpoint, root, recipe
 
     def check_same(self, path: Path, root: Root, recipe: dict[str, Any]) -> None:
@@ -110,7 +117,8 @@ class Checkpoints:
             if recipe.get(key) != wanted:
                 differences.append(f"{key} {recipe.get(key)} against {wanted}")
         if differences:
-            raise BadugiError(f"{path} is from another solve ({'; '.join(differences)}); resume with the same options")
+            message = f"{path} is from another solve ({'; '.join(differences)}); resume with the same options"
+            raise BadugiError(message, "another_solve", path=str(path), differences=differences)
 
     def remove(self) -> None:
         """Delete only what a checkpoint consists of."""
@@ -136,9 +144,36 @@ class Checkpoints:
         except (BadugiError, KeyError):  # any generation might be the one in use; the next save mends the manifest
             return
         for generation in self.folder.glob("state-*"):
-            if generation.name != current:
+            if generation.name != current and _GENERATION.fullmatch(generation.name):
                 shutil.rmtree(generation, ignore_errors=True)
         for leftover in self.folder.glob("manifest.*.tmp"):
             leftover.unlink(missing_ok=True)
-        if self.folder.is_dir() and not any(self.folder.iterdir()):
+        with suppress(OSError):  # it goes only if it is empty
             self.folder.rmdir()
+
+
+def _read_progress(header: dict[str, Any]) -> SolveProgress:
+    iteration = header["iteration"]
+    check_whole("the iteration", iteration, 1, MAX_ITERATIONS)
+    convergence = tuple((at, _number(time, 0), _number(mbb)) for at, time, mbb in header["convergence"])
+    shortfalls = tuple((at, _number(mbb)) for at, mbb in header.get("shortfalls", ()))
+    for points in (convergence, shortfalls):
+        for before, at in itertools.pairwise([0, *(point[0] for point in points)]):
+            check_whole("a measured iteration", at, before + 1, iteration)
+    return SolveProgress(iteration, _number(header["seconds"], 0), convergence, shortfalls)
+
+
+def _read_saved(header: dict[str, Any], folder: Path, n_subgames: int) -> SavedState:
+    generation = _GENERATION.fullmatch(header["generation"])
+    if not generation or int(generation[1]) != header["iteration"]:
+        raise ValueError(f"{header['generation']!r} is not the state of iteration {header['iteration']}")
+    checksums = dict(header["checksums"])
+    if checksums.keys() != {TRUNK, *range(n_subgames)}:
+        raise ValueError("its checksums are not those of its subgames")
+    return SavedState(folder / generation[0], checksums)
+
+
+def _number(number: Any, least: float = -_LARGEST, most: float = _LARGEST) -> float:
+    if type(number) not in (int, float) or not least <= number <= most:
+        raise ValueError(f"{number!r} is not a number from {least:g} to {most:g}")
+    return float(number)

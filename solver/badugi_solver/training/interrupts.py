@@ -1,13 +1,19 @@
-"""Turning Ctrl-C and SIGTERM into a request to stop after the current iteration."""
+"""Turning Ctrl-C and SIGTERM into a request to stop after the current iteration, and passing them on afterwards."""
 
 import contextlib
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from types import FrameType
 
+from badugi_game.errors import BadugiError
+from badugi_solver.progress import warn
+
+#: By convention, a program that a signal ends exits with this plus the signal's number.
+SIGNAL_EXITS = 128
 _NOTICE = b"\nStopping: keeping the work so far. Interrupt again to quit at once.\n"
 #: Launchers such as `timeout` deliver one interrupt twice, to the process and to its group.
 _ECHO_SECONDS = 0.5
@@ -19,7 +25,13 @@ class StopRequest:
 
     def __init__(self) -> None:
         self.requested = False
-        self.signal_number: int | None = None
+        self.signal_number: int | None = None  # the first
+        self.signals: set[int] = set()
+
+    @property
+    def ends_program(self) -> bool:
+        """Whether a signal came that, but for the solve, would have ended the program on the spot."""
+        return any(signal.getsignal(number) == signal.SIG_DFL for number in self.signals - {signal.SIGINT})
 
     def wait(self, seconds: float) -> bool:
         """Sleep until a stop is requested, or for `seconds`. Returns whether one is."""
@@ -36,6 +48,7 @@ def stop_on_signals(stop: StopRequest) -> Iterator[None]:
 
     def on_signal(number: int, _frame: FrameType | None) -> None:
         nonlocal first_at
+        stop.signals.add(number)
         if stop.signal_number is None:
             first_at = time.monotonic()
             stop.requested, stop.signal_number = True, number
@@ -54,7 +67,41 @@ def stop_on_signals(stop: StopRequest) -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
 
 
+@contextlib.contextmanager
+def passing_signals_on(stop: StopRequest | None) -> Iterator[StopRequest]:
+    """A caller that gives its own `stop` answers for the signals. Otherwise they take their course after the block.
+
+    The program's own handler then runs, and without one it ends. Only a plain Ctrl-C is spent on stopping the solve.
+    """
+    if stop is not None:
+        yield stop
+        return
+    stop = StopRequest()
+    try:
+        yield stop
+    except BadugiError as error:
+        if stop.ends_program:  # nobody will be left to show it
+            warn(str(error))
+        raise
+    finally:
+        for number in sorted(stop.signals):
+            _pass_on(number)
+
+
+def _pass_on(number: int) -> None:
+    handler = signal.getsignal(number)
+    if number == signal.SIGINT and handler in (signal.default_int_handler, signal.SIG_DFL):
+        return
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError, ValueError, AttributeError):
+            stream.flush()
+    signal.raise_signal(number)
+    if handler == signal.SIG_DFL:  # the first process of a container outlives its own signals
+        raise SystemExit(SIGNAL_EXITS + number)
+
+
 def _stop_signals() -> list[int]:
-    """A closed terminal and Ctrl-Break count too, unless someone has dealt with them, as `nohup` does."""
+    """SIGTERM counts unless it is ignored; a closed terminal and Ctrl-Break, unless dealt with, as by `nohup`."""
     others = [getattr(signal, name) for name in ("SIGHUP", "SIGBREAK") if hasattr(signal, name)]
-    return [signal.SIGINT, signal.SIGTERM, *(number for number in others if signal.getsignal(number) == signal.SIG_DFL)]
+    numbers = [signal.SIGINT, *(number for number in others if signal.getsignal(number) == signal.SIG_DFL)]
+    return numbers if signal.getsignal(signal.SIGTERM) == signal.SIG_IGN else [*numbers, signal.SIGTERM]

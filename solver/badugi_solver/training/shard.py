@@ -68,10 +68,9 @@ class Shard:
         self._order = sorted(trees, key=lambda index: -trees[index].n_cells)
         #: The cells that each subgame's passes have read so far.
         self.cells_visited = dict.fromkeys(trees, 0)
+        seed(layout, self.subgames, locks, self._threads.size)
         if saved:
-            list(in_order(lambda i: load_state(saved, i, self.subgames[i].state), trees, self._threads.size))
-        else:
-            seed(layout, self.subgames, locks, self._threads.size)
+            list(in_order(lambda i: load_state(saved, i, self.subgames[i]), trees, self._threads.size))
 
     def run_pass(self, step: Step, links: Floats) -> None:
         def work(index: int) -> None:

@@ -1,20 +1,20 @@
 """A whole solve: check, plan, train, measure, checkpoint and write."""
 
 import contextlib
-import errno
 import io
 import os
 import shutil
 import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import partial
 from typing import BinaryIO
 
 import numpy as np
 
 from badugi_abstractions.shaping import Plan
 from badugi_game.errors import BadugiError
-from badugi_solver.files import atomic_write, check_writable, sole_writer
+from badugi_solver.files import KeptElsewhere, cannot_write, check_writable, kept_elsewhere, sole_writer
 from badugi_solver.progress import bar, say, warn
 from badugi_solver.strategy.chunks import describe_game
 from badugi_solver.strategy.container import Container, Writer
@@ -23,8 +23,9 @@ from badugi_solver.strategy.stored_locks import lock_data
 from badugi_solver.training import planning
 from badugi_solver.training.backends import Backend, LocalBackend, WorkerLost
 from badugi_solver.training.checkpoint import Checkpoint, Checkpoints, SolveProgress
-from badugi_solver.training.interrupts import StopRequest, stop_on_signals
+from badugi_solver.training.interrupts import StopRequest, passing_signals_on, stop_on_signals
 from badugi_solver.training.memory import BASE_BYTES, BYTES_PER_CELL, FILE_BYTES_PER_CELL, check_budget, gigabytes
+from badugi_solver.training.output import EarlierResult, write_to_temporary_folder, write_when_there_is_room
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import PRESETS, Settings
 from badugi_solver.training.stopping import errors_of, free_seat, limit_reached, measures_at
@@ -34,7 +35,6 @@ from badugi_solver.training.trainer import Measurement, Trainer
 Callback = Callable[[SolveProgress], bool | None]
 
 _MAX_RECOVERIES = 20
-_FULL_DISK_WAIT_SECONDS = 15
 
 
 def solve(
@@ -46,19 +46,21 @@ def solve(
 ) -> StrategyFile:
     """Returns the strategy, measured as stored. Whatever can be refused is refused before training starts.
 
-    `stop` tells the caller afterwards which signal, if any, arrived.
+    `stop` tells the caller afterwards which signal, if any, arrived. Without it, the signal is passed on at the end.
     """
     if settings.target_mbb is not None and problem.locks and free_seat(problem.locks) is None:
         raise BadugiError(
             "with locks on both seats every measure counts their leaks, so a target has no meaning; "
-            "give --iterations or --time"
+            "give --iterations or --time",
+            "target_with_both_locked",
         )
-    run = _Run(problem, settings, callback, backend or LocalBackend(settings.threads), stop or StopRequest())
-    if settings.output is None:
-        return run.run()
-    check_writable(settings.output, overwrite=True)
-    with sole_writer(settings.output):
-        return run.run()
+    with passing_signals_on(stop) as request:
+        run = _Run(problem, settings, callback, backend or LocalBackend(settings.threads), request)
+        if settings.output is None:
+            return run.run()
+        check_writable(settings.output, overwrite=True)
+        with sole_writer(settings.output):
+            return run.run()
 
 
 class _Run:
@@ -69,6 +71,7 @@ class _Run:
         self.preset, self.recipe = PRESETS[settings.preset], planning.recipe_of(problem, settings)
         self.checkpoints = Checkpoints(settings.output, problem, self.recipe) if settings.output else None
         self.latest: Checkpoint | None = None
+        self.earlier: EarlierResult | None = None
         self.progress, self.stop = SolveProgress(), stop
         self.free_seat = free_seat(problem.locks)
 
@@ -104,7 +107,9 @@ class _Run:
         self._record(Measurement(record.best_response_mbb, record.value_mbb))
         if not limit_reached(self.progress, settings) and not (record.stopped_by == "plateau" and settings.target_mbb):
             raise BadugiError(
-                f"{output} has no checkpoint to go on from (see --keep-checkpoint); --force solves it anew"
+                f"{output} has no checkpoint to go on from (see --keep-checkpoint); --force solves it anew",
+                "no_checkpoint",
+                path=str(output),
             )
         self.checkpoints.remove()
         say(f"{output} is already finished.", self.settings.progress)
@@ -118,14 +123,20 @@ class _Run:
             if not settings.resume:
                 raise BadugiError(
                     f"an earlier solve left a checkpoint in {self.checkpoints.folder}; add --resume (resume=True) "
-                    "to go on with it, or delete that folder to start afresh"
+                    "to go on with it, or delete that folder to start afresh",
+                    "checkpoint_exists",
+                    folder=str(self.checkpoints.folder),
                 )
             checkpoint = self.checkpoints.load()
             say(f"Resuming from iteration {checkpoint.progress.iteration}.", self.settings.progress)
+            self.earlier = None if settings.force else EarlierResult.at(settings.output, self.checkpoints)
+            if os.path.lexists(settings.output) and not (settings.force or self.earlier):
+                warn(f"{settings.output} is not from this solve, so without --force the result will go beside it")
             return checkpoint
         check_writable(settings.output, settings.force)
-        if self.checkpoints.folder.is_file():
-            raise BadugiError(f"cannot keep checkpoints in {self.checkpoints.folder}: a file has that name")
+        if os.path.lexists(folder := self.checkpoints.folder) and not folder.is_dir():
+            message = f"cannot keep checkpoints in {folder}: a file has that name"
+            raise BadugiError(message, "checkpoint_folder_is_file", folder=str(folder))
         if settings.resume:
             say("There is no checkpoint yet, so the solve starts from the beginning.", self.settings.progress)
         return None
@@ -146,7 +157,11 @@ class _Run:
             free, file_bytes = shutil.disk_usage(output.parent).free, 2e6 + FILE_BYTES_PER_CELL * plan.total_cells
             if free < file_bytes:
                 raise BadugiError(
-                    f"cannot write {output}: it may take {gigabytes(file_bytes)}, and {gigabytes(free)} is free"
+                    f"cannot write {output}: it may take {gigabytes(file_bytes)}, and {gigabytes(free)} is free",
+                    "too_little_disk",
+                    path=str(output),
+                    needed_bytes=int(file_bytes),
+                    free_bytes=int(free),
                 )
             if free < (with_checkpoints := file_bytes + 2 * plan.state_bytes.sum()):
                 warn(f"checkpoints need up to {gigabytes(with_checkpoints)} of disk, and {gigabytes(free)} is free")
@@ -164,10 +179,11 @@ class _Run:
     def _prepare_recovery(self, plan: Plan, lost: WorkerLost, recoveries: int) -> None:
         try:
             if recoveries > _MAX_RECOVERIES:
-                raise BadugiError(f"that has now happened {recoveries} times")
+                raise BadugiError(f"that has now happened {recoveries} times", "too_many_losses", times=recoveries)
             self.backend.check(plan, self.checkpoints.folder if self.checkpoints else None)
         except BadugiError as error:
-            raise BadugiError(f"{lost}, and the solve cannot go on: {error}; {self._what_is_kept()}") from error
+            place = f"{lost}, and the solve cannot go on"
+            raise self._given_up(error.within(place, "after_worker_loss", loss=lost.code, **lost.facts)) from error
         warn(f"{lost}; going back to iteration {self.latest.progress.iteration if self.latest else 0}")
 
     def _train_and_write(self, plan: Plan) -> StrategyFile:
@@ -178,7 +194,7 @@ class _Run:
             keep = stopped_by == "interrupt" or self.settings.keep_checkpoint
             if keep:
                 self._save_checkpoint(plan, trainer)
-            strategy = self._write(plan, trainer, stopped_by)
+            strategy = self._write(plan, trainer, stopped_by, keep)
         if self.checkpoints and not keep:
             self.checkpoints.remove()
         if stopped_by == "plateau":
@@ -242,35 +258,39 @@ class _Run:
         except OSError as error:
             warn(f"no checkpoint was saved at iteration {trainer.iteration} ({error.strerror}); any earlier one stands")
 
-    def _write(self, plan: Plan, trainer: Trainer, stopped_by: str) -> StrategyFile:
+    def _write(self, plan: Plan, trainer: Trainer, stopped_by: str, keep_checkpoint: bool) -> StrategyFile:
         say("Measuring and saving the strategy.", self.settings.progress)
         output = self.settings.output
         if output is None:
             memory = io.BytesIO()
             self._write_to(memory, plan, trainer, stopped_by)
             return StrategyFile.read(Container.parse("the strategy", memory.getvalue(), STRATEGY_FORMAT))
-        while True:
-            try:
-                with atomic_write(output) as stream:
-                    self._write_to(stream, plan, trainer, stopped_by)
-                return StrategyFile.open(output)
-            except OSError as error:
-                self._wait_for_room(plan, trainer, error)
+        write = partial(self._write_to, plan=plan, trainer=trainer, stopped_by=stopped_by)
+        try:
+            write_when_there_is_room(output, write, self._may_replace, self.stop)
+        except KeptElsewhere:
+            if self.checkpoints and not keep_checkpoint:
+                self.checkpoints.remove()
+            raise
+        except OSError as error:
+            self._save_checkpoint(plan, trainer)
+            if kept := write_to_temporary_folder(output.name, write):
+                raise kept_elsewhere(cannot_write(output, error), kept) from error
+            raise self._given_up(cannot_write(output, error)) from error
+        return StrategyFile.open(output)
 
-    def _wait_for_room(self, plan: Plan, trainer: Trainer, error: OSError) -> None:
-        """The result is in memory only, so a full disk is waited out rather than given up on."""
-        problem = f"cannot write {self.settings.output}: {error.strerror}"
-        if error.errno in (errno.ENOSPC, errno.EDQUOT) and not self.stop.requested:
-            warn(f"{problem}; free some space, and it will be tried again in {_FULL_DISK_WAIT_SECONDS} seconds")
-            if not self.stop.wait(_FULL_DISK_WAIT_SECONDS):
-                return
-        self._save_checkpoint(plan, trainer)
-        raise BadugiError(f"{problem}; {self._what_is_kept()}") from error
+    def _may_replace(self) -> bool:
+        return self.settings.force or bool(self.earlier and self.earlier.is_outdated_by(self.progress.iteration))
 
-    def _what_is_kept(self) -> str:
+    def _given_up(self, cause: BadugiError) -> BadugiError:
+        """`cause`, and what is left to go on from."""
         if self.latest is None:
-            return "no checkpoint had been saved"
-        return f"--resume goes on from iteration {self.latest.progress.iteration}"
+            error = BadugiError(f"{cause}; no checkpoint had been saved", "solve_lost")
+        else:
+            at = self.latest.progress.iteration
+            error = BadugiError(f"{cause}; --resume goes on from iteration {at}", "solve_resumable", iteration=at)
+        error.cause = cause
+        return error
 
     def _write_to(self, stream: BinaryIO, plan: Plan, trainer: Trainer, stopped_by: str) -> None:
         writer = Writer(stream, STRATEGY_FORMAT)

@@ -49,10 +49,9 @@ class Trainer:
         self.problem, self.layout, self.runner, self.patience = problem, layout, runner, patience
         self.iteration = iteration
         self.model, self.trunk = layout.buckets.model, Regrets(layout.trunk, Transitions(layout.buckets))
+        seed(layout, {None: self.trunk}, problem.locks, 1)
         if saved:
-            load_state(saved, TRUNK, self.trunk.state)
-        else:
-            seed(layout, {None: self.trunk}, problem.locks, 1)
+            load_state(saved, TRUNK, self.trunk)
         self.ranges = self.model.padded(problem.ranges)
         self._links = np.zeros((layout.n_subgames, self.model.width), np.float32)
         self._gadget_regrets = np.zeros((2, self.model.n_states))  # for playing, and for taking the gadget's EVs

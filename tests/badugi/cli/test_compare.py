@@ -1,9 +1,12 @@
+import errno
 import json
+import os
 
 import pytest
 from click.testing import CliRunner
 
 from badugi.cli import main
+from badugi.evaluation import comparing
 
 QUICK = ("--cap", "1", "--hands", "2k", "--decisions", "10")
 BOT = """import badugi
@@ -62,3 +65,30 @@ def test_bad_input_exits_with_one_message(tmp_path, monkeypatch, arguments, mess
     result = run(*arguments)
     assert (result.exit_code, result.stdout) == (2, "") and message in result.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
+
+
+@pytest.mark.parametrize("option", ["--report", "--phh"])
+def test_a_full_disk_does_not_cost_the_results(tmp_path, monkeypatch, option):
+    def disk_full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", disk_full)
+    result = run("rule-based", "always-call", *QUICK, "--json", option, tmp_path / "out")
+    assert result.exit_code == 2 and json.loads(result.stdout)["real_deck"]["hands"] == 2000
+    assert "No space" in result.stderr and "Wrote" not in result.stderr and not list(tmp_path.iterdir())
+
+
+def test_files_that_appear_during_the_match_stay(tmp_path, monkeypatch):
+    report, phh, play = tmp_path / "a.html", tmp_path / "a.phhs", comparing._compare
+
+    def intrude(*arguments):
+        report.write_text("mine")
+        phh.write_text("mine")
+        return play(*arguments)
+
+    monkeypatch.setattr(comparing, "_compare", intrude)
+    result = run("rule-based", "always-call", *QUICK, "--report", report, "--phh", phh)
+    assert result.exit_code == 2 and "reaches a showdown" in result.stdout
+    assert report.read_text() == phh.read_text() == "mine"
+    for name in ("a.new.html", "a.new.phhs"):
+        assert name in result.stderr and (tmp_path / name).stat().st_size > 1000

@@ -1,3 +1,4 @@
+import errno
 import os
 import subprocess
 import sys
@@ -80,3 +81,22 @@ def test_a_second_process_waits_until_the_first_dies(tmp_path):
             assert holder.poll() is None
         with SolveCache(tmp_path).reserved(A, holder.kill):
             assert holder.wait(10) != 0
+
+
+@pytest.mark.parametrize("number", [errno.EACCES, errno.EROFS])
+def test_a_read_only_folder_is_not_waited_for(rough, tmp_path, monkeypatch, number):
+    def refuse(path, *_, **__):
+        raise OSError(number, os.strerror(number), str(path))
+
+    stored, cache = core_of(rough).stored, SolveCache(tmp_path)
+    monkeypatch.setattr(os, "open", refuse)
+    monkeypatch.setattr(Path, "open", refuse)
+    with cache.reserved(A, pytest.fail), pytest.raises(BadugiError, match="cannot use the cache folder"):
+        cache.put(A, stored)
+
+
+def test_a_holder_that_never_finishes_is_not_waited_for_for_ever(tmp_path, monkeypatch):
+    monkeypatch.setattr(solve_cache, "_WAIT_SECONDS", 0.2)
+    waits = []
+    with SolveCache(tmp_path).reserved(A, pytest.fail), SolveCache(tmp_path).reserved(A, lambda: waits.append(1)):
+        assert waits

@@ -4,7 +4,9 @@ import errno
 import os
 import shutil
 import sys
+import tempfile
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -14,6 +16,7 @@ from badugi_game.errors import BadugiError
 from badugi_game.notation.locks import parse_lock
 from badugi_game.public_state import PublicState
 from badugi_game.rules import IP, STAGES, Rules
+from badugi_solver.files import KeptElsewhere
 from badugi_solver.strategy.file import StrategyFile
 from badugi_solver.training import backends, solve as training
 from badugi_solver.training.backends import LocalBackend, WorkerLost
@@ -263,3 +266,44 @@ def test_a_locked_target_applies_to_the_free_seat_and_survives_a_resume(settings
 def test_a_target_with_both_seats_locked_is_refused():
     with pytest.raises(BadugiError, match="locks on both seats"):
         solve(problem_of(locks=["oop never snows", "ip never snows"]), replace(TINY, target_mbb=5), never_trains)
+
+
+@pytest.mark.parametrize("resume", [False, True])
+def test_a_file_that_appears_at_the_output_stays_and_so_does_the_result(settings, tmp_path, resume):
+    theirs = bytes(solve(PROBLEM, replace(TINY, iterations=2)).container.data)
+    if resume:
+        solve(PROBLEM, settings, stop_at(3))
+    with pytest.raises(KeptElsewhere, match=r"already exists.*out\.new\.badugi"):
+        solve(PROBLEM, replace(settings, resume=resume), lambda _: settings.output.write_bytes(theirs))
+    assert settings.output.read_bytes() == theirs and len(list(tmp_path.iterdir())) == 2
+    assert tables(StrategyFile.open(tmp_path / "out.new.badugi")) == tables(solve(PROBLEM, TINY))
+
+
+@pytest.mark.parametrize(("problem", "iterations"), [(problem_of(cap=3), 2), (PROBLEM, 13)])
+def test_resuming_replaces_neither_another_game_nor_a_longer_solve(settings, tmp_path, problem, iterations):
+    solve(PROBLEM, settings, stop_at(3))
+    theirs = bytes(solve(problem, replace(TINY, iterations=iterations)).container.data)
+    settings.output.write_bytes(theirs)
+    with pytest.raises(KeptElsewhere):
+        solve(PROBLEM, replace(settings, resume=True, keep_checkpoint=True))
+    assert settings.output.read_bytes() == theirs
+    assert StrategyFile.open(tmp_path / "out.new.badugi").record.iterations == 12
+    assert solve(PROBLEM, replace(settings, resume=True, force=True)).record.iterations == 12
+
+
+def test_a_disk_that_stays_full_sends_the_result_to_the_temporary_folder(settings, tmp_path, monkeypatch):
+    waits, real_fsync = [], os.fsync
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(StopRequest, "wait", lambda _, seconds: waits.append(seconds))
+    monkeypatch.setattr("badugi_solver.training.output._FULL_DISK_WAITS", 2)
+    monkeypatch.setattr(os, "fsync", lambda file: (real_fsync if any(tmp_path.glob("badugi-*")) else disk_full)(file))
+    with pytest.raises(KeptElsewhere, match="No space") as raised:
+        solve(PROBLEM, settings)
+    assert len(waits) == 2
+    assert tables(StrategyFile.open(Path(raised.value.facts["kept"]))) == tables(solve(PROBLEM, TINY))
+
+
+def test_the_users_own_folder_among_the_checkpoints_stays(settings, tmp_path):
+    (mine := tmp_path / "out.badugi.checkpoint" / "state-of-play").mkdir(parents=True)
+    solve(PROBLEM, replace(settings, checkpoint_seconds=ALWAYS))
+    assert list(mine.parent.iterdir()) == [mine]
