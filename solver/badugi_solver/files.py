@@ -142,7 +142,9 @@ def sole_writer(path: Path) -> Iterator[None]:
     """Hold `path` against other solves, where the filesystem has locks. The system frees it if the process dies."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(path.with_name(f"{path.name}.lock"), timeout=0)
+    # A marker file in place of a lock would outlive a killed job, and bar its resumption on another machine.
+    options: dict[str, Any] = {"fallback_to_soft": False} if hasattr(FileLock, "fallback_to_soft") else {}
+    lock = FileLock(path.with_name(f"{path.name}.lock"), timeout=0, **options)
     try:
         lock.acquire()
     except Timeout as error:

@@ -109,7 +109,7 @@ def test_a_file_that_cannot_be_renamed_at_all_keeps_its_temporary_name(tmp_path,
     assert listing(tmp_path) == {Path(raised.value.facts["kept"]).name: b"new"}
 
 
-@pytest.mark.parametrize("number", [errno.ENOLCK, errno.EOPNOTSUPP, errno.EINVAL])
+@pytest.mark.parametrize("number", [errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOSYS])
 def test_a_filesystem_without_locks_gets_a_warning(tmp_path, monkeypatch, capsys, number):
     monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", failing(number))
     with sole_writer(tmp_path / "a"):
