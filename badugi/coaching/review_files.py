@@ -17,6 +17,7 @@ from badugi_game.histories import (
 )
 from badugi_game.histories.recorder import find_player
 from badugi_game.notation.typed_text import count_of, quoted
+from badugi_game.paths import user_path
 
 AnyPath = str | os.PathLike[str]
 Files = AnyPath | bytes | Iterable[AnyPath | bytes] | Mapping[str, bytes]
@@ -88,7 +89,7 @@ def _named_sources(files: Files) -> list[tuple[str, bytes | Path]]:
         if isinstance(each, bytes):
             sources.append((f"file {number}", each))
         elif isinstance(each, str | os.PathLike):
-            sources.append((os.fspath(each), Path(os.path.expanduser(each))))
+            sources.append((os.fspath(each), user_path(each)))
         else:
             kind = type(each).__name__
             raise BadugiError(f"a hand history is a path or bytes, not {kind}", "not_a_history_source", type=kind)

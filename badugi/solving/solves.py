@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from badugi.amounts import parse_bytes, parse_chips, parse_pot, parse_seconds, parse_stakes, parse_target

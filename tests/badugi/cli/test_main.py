@@ -13,7 +13,7 @@ from click.testing import CliRunner
 
 import badugi
 from badugi.cli import COMMANDS, hand, main
-from badugi.cli.common import print_json, say
+from badugi.cli.common import print_json, say, style
 
 
 def run(*args, **keywords):
@@ -80,7 +80,7 @@ def test_json_never_holds_nan(capsys):
 
 @pytest.mark.parametrize(("no_color", "coloured"), [(None, True), ("1", False)])
 def test_no_color(no_color, coloured):
-    command = click.command()(lambda: say(click.style("text", fg="red")))
+    command = click.command()(lambda: say(style("text", fg="red")))
     result = CliRunner().invoke(command, color=True, env={"NO_COLOR": no_color})
     assert ("\x1b" in result.stdout) == coloured
 

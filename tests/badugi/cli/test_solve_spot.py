@@ -129,7 +129,7 @@ def test_a_signalled_solve_resumes_to_the_tables_of_an_unbroken_one(name, code):
         "0.001s",
         "--json",
     ]
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=environment) as solve:
         try:
             while not Path("spot.badugi.checkpoint/manifest").exists():
