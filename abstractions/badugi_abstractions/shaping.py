@@ -30,8 +30,8 @@ _DETAIL_RANGES = ((6, 6), (2, 6), (1, 6), (0, 4))
 _BUCKETS_AT_PRICE = (0, 128, 64, 32)
 #: An exploiter steers towards coarse blocks, so buckets follow importance only to this small power.
 _DETAIL_EXPONENT = 0.2
-#: What a block must be worth, in prices, for each finer grid of levels.
-_LEVEL_PRICES = (30.0, 300.0, 10_000.0, 100_000.0)
+#: By round: what a block must be worth, in prices, for each finer grid of levels. An early block has more cells.
+_LEVEL_PRICES = ((), (15, 150, 500, 5000), (4, 35, 175, 1500), (0.25, 2, 9, 80))
 #: By draw: what one more count must be worth, in prices. An early count brings a larger subtree.
 _COUNT_PRICES = (200, 20, 2)
 #: Drawing two again is nearly free: without it a two-card hand is helpless, however rare the line.
@@ -142,7 +142,7 @@ def _grow(
         details = np.array([buckets.n_details - 1], np.uint8)
         if depth:
             worth = _importance(reach, stake) / price
-            tiers = np.minimum(tiers, np.searchsorted(_LEVEL_PRICES, worth))
+            tiers = np.minimum(tiers, np.searchsorted(_LEVEL_PRICES[round_index], worth))
             details = (_details(round_index, worth) + tiers * (len(LADDER) + 1)).astype(np.uint8)
         widths = buckets.widths[round_index, details]
         n_cells += int(widths.sum()) * betting.n_rows[round_index]
