@@ -74,7 +74,9 @@ def resolve(
     """Solve `seat`'s play from `root`, the start of a stage."""
     if root.stage < FIRST_STAGE:
         raise BadugiError(
-            f"re-solving works from the second draw on, and this is the {STAGE_WORDS[root.stage]}; ask without it"
+            f"re-solving works from the second draw on, and this is the {STAGE_WORDS[root.stage]}; ask without it",
+            "too_early_to_resolve",
+            stage=STAGES[root.stage],
         )
     model, start = analyst.model, replace(PublicState.start(root.rules, root.stage, root.settled), seen=root.seen)
     plan, ranges = uniform_plan(start, Abstraction.lossless(), model=model), analyst.beliefs(root).ranges
@@ -144,7 +146,10 @@ def _check_memory(plan: Plan) -> None:
     if needed > (available := memory_available()):
         raise BadugiError(
             f"re-solving from here needs {gigabytes(needed)} of memory, and this machine has {gigabytes(available)} "
-            "to give; a later decision needs far less"
+            "to give; a later decision needs far less",
+            "resolve_needs_memory",
+            needed_bytes=int(needed),
+            available_bytes=int(available),
         )
 
 

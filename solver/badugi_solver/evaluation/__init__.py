@@ -1,1 +1,1 @@
-"""Exact values in the independent-deck model. Shares no traversal with training."""
+"""Exact values in a policy's card model. Shares no traversal with training."""

@@ -22,8 +22,11 @@ from badugi_solver.strategy.policy import Policy
 
 #: In an assumed range, the weight of a hand that the usual advice would not play this way.
 _UNUSUAL_WEIGHT = 0.05
+#: The pair weight is linear, so it can pass below 0 where both players have seen very many cards.
+_LEAST_FACED = 0.01
 #: EVs closer than this, in big blinds, differ by rounding alone, and the more passive action is taken.
 _TIE = 1e-5
+#: In a model without levels. One with levels remembers fewer, in about the same memory.
 _CACHED_DECISIONS = 512
 
 
@@ -35,7 +38,7 @@ class Beliefs:
     """
 
     reach: Vector  # the chance of starting with a hand and playing it here, given the other's actions
-    ranges: Vector  # `reach` scaled to sum to 1, or an assumption where it is empty
+    ranges: Vector  # `reach` scaled to sum to 1, or an assumption where it is empty; before the pair weight
 
     def is_assumed(self, seat: int) -> bool:
         """Whether `seat` has done something that the policy never does."""
@@ -48,13 +51,36 @@ class Analyst:
     def __init__(self, policy: Policy, locks: Sequence[Lock] = ()) -> None:
         self.policy, self.model, self.locks = policy, policy.model, locks
         self._shortcuts = [kernel_shortcut(View(seat), policy, policy) for seat in (OOP, IP)]
-        self.beliefs = lru_cache(4 * _CACHED_DECISIONS)(self._beliefs)
-        self.action_evs = lru_cache(_CACHED_DECISIONS)(self._action_evs)
-        self.probabilities = lru_cache(_CACHED_DECISIONS)(self._probabilities)
+        n_cached = _CACHED_DECISIONS // self.model.n_levels
+        self.beliefs = lru_cache(4 * n_cached)(self._beliefs)
+        self.action_evs = lru_cache(n_cached)(self._action_evs)
+        self.probabilities = lru_cache(n_cached)(self._probabilities)
 
     def line_frequency(self, state: PublicState) -> float:
         """How often self-play reaches `state`."""
-        return 0.0 if self.policy.locate(state).read_as else self.model.frequency(state, self.beliefs(state).reach)
+        if self.policy.locate(state).read_as:
+            return 0.0
+        dealt = self.model.frequency(self.policy.start, self.policy.ranges)
+        return max(0.0, self.model.frequency(state, self.beliefs(state).reach) / dealt)
+
+    def shares(self, state: PublicState, seat: int) -> Vector:
+        """(states,): each one's share of `seat`'s range, allowing for how much of the other range it blocks."""
+        ranges = self.beliefs(state).ranges
+        if self.model.n_levels == 1:
+            return ranges[seat]
+        held = ranges[seat] * self.model.faced(state, seat, ranges[1 - seat]).clip(_LEAST_FACED)
+        return held / held.sum()
+
+    def level_shares(self, state: PublicState, seat: int) -> Vector:
+        """(levels, values): how each value in `seat`'s range splits among the levels. One that is not in it splits
+        as it does when nothing else is known."""
+        held = self.shares(state, seat).reshape(self.model.n_levels, -1)
+        held = np.where(held.any(axis=0), held, self.model.level_shares(state.seen[seat]))
+        return held / held.sum(axis=0)
+
+    def mean_by_value(self, state: PublicState, seat: int, figures: Vector) -> Vector:
+        """(..., states) of `seat`'s as (..., values): the mean over what they may have seen here."""
+        return self.model.by_value(figures * self.level_shares(state, seat).ravel())
 
     def hand_evs(self, state: PublicState, seat: int) -> Vector:
         """(states,): what each hand of `seat`, to act or not, is worth in big blinds from `state` on."""
@@ -72,10 +98,14 @@ class Analyst:
 
         for draw in _draws_to_come(state, 1 - seat):
             opponent = np.sum([model.advance(draw, n, opponent * (usual(draw) == n)) for n in counts], 0)
-        shares = (1 + model.margin(state, seat, opponent) / model.faced(state, seat, opponent)) / 2
+        end = replace(state, seen=(_seen_at_showdown(state, OOP), _seen_at_showdown(state, IP)))
+        faced = model.faced(end, seat, opponent)
+        won = (faced + model.margin(end, seat, opponent)) / 2
         for draw in reversed(_draws_to_come(state, seat)):
-            shares = np.choose(usual(draw), [model.expect(draw, n, shares) for n in counts])
-        return shares.clip(0, 1)
+            won, faced = (
+                np.choose(usual(draw), [model.expect(draw, n, part) for n in counts]) for part in (won, faced)
+            )
+        return (won / faced.clip(_LEAST_FACED)).clip(0, 1)
 
     def _beliefs(self, state: PublicState) -> Beliefs:
         if not state.actions:
@@ -106,8 +136,8 @@ class Analyst:
 
     def error_bb(self, state: PublicState) -> float:
         """The solve's error at this decision. Actions whose values are this close are equally good."""
-        reach = self.beliefs(state).reach[state.player]
-        return solve_error(self._allowed_evs(state), self.policy.probabilities(state), reach)
+        shares = self.shares(state, state.player) * (not self.beliefs(state).is_assumed(state.player))
+        return solve_error(self._allowed_evs(state), self.policy.probabilities(state), shares)
 
     def _allowed_evs(self, state: PublicState) -> Vector:
         order = np.arange(len(state.legal_actions))[:, None]
@@ -150,6 +180,10 @@ class Analyst:
             return otherwise(state, own, opponent)
 
         return shortcut
+
+
+def _seen_at_showdown(state: PublicState, seat: int) -> int:
+    return min(state.seen[seat] + len(_draws_to_come(state, seat)), MAX_SEEN)
 
 
 def _draws_to_come(state: PublicState, seat: int) -> list[PublicState]:

@@ -1,6 +1,7 @@
-"""How often each hand takes each action in self-play, summed over lines. All in the independent-deck model."""
+"""How often each hand takes each action in self-play, summed over lines. All in the policy's card model."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -48,8 +49,17 @@ class Census:
     left_out: float = 0.0  # the share of hands that enter a line too rare to follow
 
 
-def take_census(policy: Policy, min_frequency: float, last_round: bool, progress: bool = False) -> Census:
-    """Follow every line that arises at least `min_frequency` of the time, through the last draw or the last round."""
+def take_census(
+    policy: Policy,
+    min_frequency: float,
+    last_round: bool,
+    progress: bool = False,
+    visit: Callable[[Reached], None] | None = None,
+) -> Census:
+    """Follow every line that arises at least `min_frequency` of the time, through the last draw or the last round.
+
+    `visit` is shown each decision that is counted.
+    """
     census = Census()
 
     def is_wanted(state: PublicState) -> bool:
@@ -65,6 +75,8 @@ def take_census(policy: Policy, min_frequency: float, last_round: bool, progress
         for point in follow_play((policy, policy), is_counted):
             if is_counted(point):
                 _count(census, point, policy.model.by_value(point.taken))
+                if visit:
+                    visit(point)
             else:
                 census.left_out += point.frequency * is_wanted(point.state)
                 shown.update(point.frequency)

@@ -39,7 +39,12 @@ class Reached:
     def taken(self) -> Vector:
         """(legal actions, states): how often, per hand dealt, each state is here and takes each action."""
         seat, model = self.state.player, self.players[0].model
-        return self.chances * self.reach[seat] * model.faced(self.state, seat, self.reach[1 - seat])
+        return self.chances * self.reach[seat] * model.faced(self.state, seat, self.reach[1 - seat]) / self._dealt
+
+    @cached_property
+    def _dealt(self) -> float:
+        """The weight of all pairs at the root. The pair weight takes a spot's away from 1."""
+        return self.before._dealt if self.before else self.players[0].model.frequency(self.state, self.reach)
 
     @cached_property
     def frequency(self) -> float:

@@ -1,4 +1,4 @@
-"""Where two policies part, and what each difference costs, in the independent-deck model.
+"""Where two policies part, and what each difference costs, in a card model that they share.
 
 One policy is the *reference* and the other its *rival*. By the performance difference lemma (Kakade and Langford,
 2002), what the rival loses to the reference is a sum over the rival's decisions:
@@ -55,7 +55,7 @@ class Gaps:
 def find_gaps(
     reference: Analyst, rival: Policy, n_decisions: int, threads: int | None = None, progress: bool = False
 ) -> Gaps:
-    """Examine the rival's `n_decisions` most frequent decisions against the reference."""
+    """Examine the rival's `n_decisions` most frequent decisions against the reference. Both are in one model."""
     # In order of history, so that each subgame is unpacked once.
     visits = sorted(islice(_busiest(reference.policy, rival), n_decisions), key=lambda visit: visit.state.actions)
     gaps: list[Gap] = []
@@ -85,8 +85,10 @@ def _examine(reference: Analyst, visit: Reached) -> tuple[float, list[Gap]]:
     ours, theirs = reference.probabilities(state) * weights, visit.chances * weights
     if np.array_equal(ours, theirs):
         return 0.0, []
-    costs = MBB * np.add.reduceat(((ours - theirs) * reference.action_evs(state)).sum(axis=0), _GROUP_STARTS)
-    ours, theirs = (np.add.reduceat(mass, _GROUP_STARTS, axis=1) for mass in (ours, theirs))
+    costs = MBB * ((ours - theirs) * reference.action_evs(state)).sum(axis=0)
+    costs, ours, theirs = (
+        np.add.reduceat(reference.model.by_value(figures), _GROUP_STARTS, axis=-1) for figures in (costs, ours, theirs)
+    )
 
     def story(group: int) -> tuple[int, int, int, bool] | None:
         """Neighbouring groups with the same story are told as one."""

@@ -27,7 +27,7 @@ class ResponseAnalyst(Analyst):
         super().__init__(policy)
         self.below, self._target = below, Analyst(policy)
         self._shortcuts = [kernel_shortcut(view, policy, policy) for view in BEST_RESPONSES]
-        self._own_beliefs = lru_cache(_CACHED_DECISIONS)(self._reach_of)
+        self._own_beliefs = lru_cache(_CACHED_DECISIONS // self.model.n_levels)(self._reach_of)
 
     @classmethod
     def to(cls, policy: Policy, threads: int | None = None, progress: bool = False) -> "ResponseAnalyst":

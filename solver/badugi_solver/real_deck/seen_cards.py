@@ -1,4 +1,4 @@
-"""What the cards that a player has seen say about the other hand and about the deck.
+"""What the cards that a player has seen say about the other hand and about the deck, for a strategy without levels.
 
 The model's range is multiplied by each value's chance of avoiding the seen cards. That chance is exact for the cards
 that count, over all their suits. The opponent's other cards, held or thrown, are taken to be blanks to their lowest
@@ -35,11 +35,22 @@ def action_evs_given(
     and later draws follow the model."""
     seen = (*cards, *discarded)
     if len(cards) != HAND_SIZE:
-        raise BadugiError(f"card removal needs all {HAND_SIZE} cards of the hand, with their suits")
+        raise BadugiError(
+            f"card removal needs all {HAND_SIZE} cards of the hand, with their suits", "removal_needs_hand"
+        )
     if repeated := [card for card in seen if seen.count(card) > 1]:
-        raise BadugiError(f"{card_name(repeated[0])} appears twice among the hand and its discards")
+        raise BadugiError(
+            f"{card_name(repeated[0])} appears twice among the hand and its discards",
+            "seen_card_repeated",
+            card=card_name(repeated[0]),
+        )
     if len(discarded) > HAND_SIZE * N_DRAWS:
-        raise BadugiError(f"a player throws at most {HAND_SIZE * N_DRAWS} cards, not {len(discarded)}")
+        raise BadugiError(
+            f"a player throws at most {HAND_SIZE * N_DRAWS} cards, not {len(discarded)}",
+            "more_discards_than_draws",
+            most=HAND_SIZE * N_DRAWS,
+            named=len(discarded),
+        )
     walk, own, opponent = analyst.walk_from(state, state.player)
     n_cards = state.seen[1 - state.player]
     opponent = opponent * removal_weights(seen, n_cards)
