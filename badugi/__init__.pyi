@@ -1,4 +1,4 @@
-from .advice import Advice as Advice, Table as Table
+from .advice import Advice as Advice
 from .coaching.review_results import Review as Review, ReviewProgress as ReviewProgress
 from .coaching.reviewing import review as review
 from .evaluation.bots import Bot as Bot, Turn as Turn
@@ -23,6 +23,7 @@ from .solving.sizing import Sizing as Sizing, plan as plan
 from .solving.solves import Abstraction as Abstraction, SolveProgress as SolveProgress, solve as solve, spot as spot
 from .strategy import (
     BadugiError as BadugiError,
+    Move as Move,
     Rules as Rules,
     SolveRecord as SolveRecord,
     Strategy as Strategy,
@@ -32,3 +33,4 @@ from .study.charts import Chart as Chart, chart as chart
 from .study.efg import ExportedGame as ExportedGame, export_efg as export_efg
 from .study.exporting import export as export
 from .study.ranges import RangeReport as RangeReport, range_report as range_report
+from .tables import Table as Table

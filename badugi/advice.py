@@ -1,82 +1,29 @@
-"""The answers that a strategy gives: advice for one hand, and a table for all."""
+"""Advice for one hand, with notes on how close the choice is and on what the cards seen would change."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from badugi.wording import MODEL, percent
-from badugi_game.cards import HAND_SIZE, card_names
-from badugi_game.errors import BadugiError, Fact
-from badugi_game.notation.hands import Hand, parse_cards
-from badugi_game.notation.history import STAGE_WORDS, action_words, describe
-from badugi_game.notation.typed_text import count_of
+from badugi.cards_seen import NO_SPARE_CARDS, card_rule, level_traits, seen_words
+from badugi.tables import BY_VALUES, VALUE_NAMES, Note, Table
+from badugi.wording import percent
+from badugi_game.cards import HAND_SIZE, card_from_name, card_names
+from badugi_game.errors import Fact
+from badugi_game.notation.hands import Hand
+from badugi_game.notation.history import action_words
 from badugi_game.public_state import DRAWS, PublicState
-from badugi_game.rules import SEATS, STAGES
-from badugi_game.values import N_VALUES, value_group, value_name
+from badugi_game.values import VALUE_SIZES, Vector, value_group
 from badugi_solver.evaluation.analysis import Analyst
+from badugi_solver.evaluation.level_odds import latest_discards, level_odds
 
-if TYPE_CHECKING:
-    from badugi_solver.resolving import Resolved
-
-#: A line that arises less often than this got little of the solve's attention.
-RARE_LINE = 1e-5
 #: An action is part of the mix from this probability on.
 IN_THE_MIX = 0.01
 #: An action outside the mix is valued with the best later play, and one in it with the strategy's. So it must show
 #: this much more, in big blinds, before it counts as the better one.
 _UNPLAYED_ALLOWANCE_BB = 0.1
-_BY_VALUES = "the advice is the action of highest value, or the usual one if that is as good"
-VALUE_NAMES = tuple(map(value_name, range(N_VALUES)))
-
-
-@dataclass(frozen=True)
-class Note:
-    """How an answer was reached, or why to doubt it. `text` is for people; `code` and its `facts` are for programs."""
-
-    code: str
-    text: str
-    facts: dict[str, Fact] = field(default_factory=dict, hash=False)
-
-    def __str__(self) -> str:
-        return self.text
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    """One decision for all 1,092 hand values, best first. The arrays are read-only.
-
-    Figures hold in the independent-deck model. Values are in big blinds from the decision on.
-    """
-
-    history: str
-    player: str  # "oop" or "ip"
-    situation: str
-    actions: tuple[str, ...]
-    values: tuple[str, ...] = field(repr=False)  # each row's name, such as "865A"
-    probabilities: NDArray[np.float64] = field(repr=False)  # (1092, actions)
-    ev_bb: NDArray[np.float64] = field(repr=False)  # (1092, actions)
-    equity: NDArray[np.float64] = field(repr=False)  # (1092,), with no more betting and the usual draws
-    range: NDArray[np.float64] = field(repr=False)  # (1092,): the share of the player's range, summing to 1
-    opponent_range: NDArray[np.float64] = field(repr=False)
-    absent: NDArray[np.bool_] = field(repr=False)  # (1092,): never here, and so given an action by its values
-    pot_bb: float
-    to_call_bb: float
-    big_blind: float  # in chips
-    line_frequency: float  # how often self-play reaches this decision
-    error_bb: float  # the solve's error here: actions whose values are this close are equally good
-    notes: tuple[Note, ...]
-
-    def __post_init__(self) -> None:
-        for name in ("probabilities", "ev_bb", "equity", "range", "opponent_range", "absent"):
-            getattr(self, name).flags.writeable = False
-
-    @property
-    def frequencies(self) -> dict[str, float]:
-        """How the player's whole range splits among the actions."""
-        return dict(zip(self.actions, (self.range @ self.probabilities).tolist(), strict=True))
 
 
 @dataclass(frozen=True)
@@ -88,15 +35,35 @@ class ActionAdvice:
     discard: tuple[str, ...] | None  # on draws, the cards to throw
     adjusted_ev_bb: float | None = None  # allowing for the cards seen, if discards were given
 
+    def to_dict(self) -> dict[str, Any]:
+        given = {name: item for name, item in vars(self).items() if item is not None}
+        return given if self.discard is None else {**given, "discard": list(self.discard)}
+
+
+@dataclass(frozen=True)
+class CardsAdvice:
+    """The advice for one kind of discards and dead cards that the player may have seen."""
+
+    label: str  # such as "mostly low cards"
+    traits: tuple[str, ...]  # the same for programs
+    share: float  # its chance, given the play so far and the cards that are known
+    actions: tuple[ActionAdvice, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**vars(self), "traits": list(self.traits), "actions": [each.to_dict() for each in self.actions]}
+
 
 @dataclass(frozen=True, eq=False)
 class Advice:
-    """What to do with one hand at one decision. `table` holds the situation, the pot and the other hands."""
+    """What to do with one hand at one decision. `table` holds the situation, the pot and the other hands.
+
+    For a strategy with levels the figures are for the very cards given, and the average over any that are missing.
+    """
 
     table: Table
     _hand: Hand
     discarded: tuple[str, ...] = ()
-    #: If discards were given: approximate action values that allow for the cards seen.
+    #: If discards were given: action values that allow for the cards seen. With levels, `ev_bb` already does.
     adjusted_ev_bb: dict[str, float] | None = None
 
     def __repr__(self) -> str:
@@ -114,15 +81,15 @@ class Advice:
 
     @property
     def probabilities(self) -> dict[str, float]:
-        return dict(zip(self.table.actions, self.table.probabilities[self._hand.value].tolist(), strict=True))
+        return dict(zip(self.table.actions, self._chances.tolist(), strict=True))
 
     @property
     def ev_bb(self) -> dict[str, float]:
-        return dict(zip(self.table.actions, self.table.ev_bb[self._hand.value].tolist(), strict=True))
+        return dict(zip(self.table.actions, (self._odds @ self._rows("ev_bb")).tolist(), strict=True))
 
     @property
     def equity(self) -> float:
-        return float(self.table.equity[self._hand.value])
+        return float(self._odds @ self._rows("equity"))
 
     @property
     def hand_frequency(self) -> float:
@@ -131,17 +98,17 @@ class Advice:
 
     @cached_property
     def actions(self) -> tuple[ActionAdvice, ...]:
-        return tuple(
-            ActionAdvice(
-                action,
-                probability,
-                ev,
-                ev * self.table.big_blind,
-                tuple(self._hand.discard_names(DRAWS.index(action))) if action in DRAWS else None,
-                self.adjusted_ev_bb[action] if self.adjusted_ev_bb else None,
-            )
-            for (action, probability), ev in zip(self.probabilities.items(), self.ev_bb.values(), strict=True)
-        )
+        return self._advised(self._chances, self._odds @ self._rows("ev_bb"), self.adjusted_ev_bb)
+
+    @property
+    def by_cards(self) -> tuple[CardsAdvice, ...]:
+        """What the figures are the average of. Empty if every card was given, or the strategy has no levels."""
+        return () if self._knows_every_card else self._cases
+
+    @property
+    def cards_seen(self) -> str | None:
+        """If every card was given: what a strategy with levels makes of them, such as ``mostly low cards``."""
+        return self._cases[0].label if self._knows_every_card else None
 
     @property
     def best_action(self) -> str:
@@ -158,17 +125,60 @@ class Advice:
     @property
     def notes(self) -> tuple[Note, ...]:
         notes = self.table.notes
-        if self.table.absent[self._hand.value] and not any(note.code == "own_line" for note in notes):
-            text = f"The strategy never brings this hand here, so {_BY_VALUES}."
+        if self._rows("absent")[self._odds > 0].all() and not any(note.code == "own_line" for note in notes):
+            text = f"The strategy never brings this hand here, so {BY_VALUES}."
             notes = (Note("absent_hand", text), *notes)
-        notes = (*notes, *_toss_up_notes(self), *_better_action_notes(self), *_worse_action_notes(self))
-        if self.discarded:
-            text = (
-                f"The adjusted values allow for your cards and discards ({' '.join(self.discarded)}) being out of "
-                "the deck. They are approximate, and the probabilities are not adjusted."
+        # Actions that are equal on average are no toss-up if the cards decide between them.
+        choice = _by_cards_notes(self) or _disagreement_notes(self) or _toss_up_notes(self)
+        return (*notes, *choice, *_better_action_notes(self), *_worse_action_notes(self), *_discard_notes(self))
+
+    @cached_property
+    def _odds(self) -> Vector:
+        """(levels,): the chance of each, given what is known."""
+        if (levels := self.table.by_level) is None:
+            return np.ones(1)
+        thrown = tuple(map(card_from_name, self.discarded))
+        return level_odds(levels.model, levels.seen, self._hand, thrown, self._rows("shares"))
+
+    @property
+    def _chances(self) -> Vector:
+        return (self._odds @ self._rows("probabilities")).clip(0, 1)  # a mean of ones can round above 1
+
+    def _rows(self, name: str) -> NDArray[Any]:
+        """(levels, ...): the hand's part of the table's array of that name."""
+        levels, value = self.table.by_level, self._hand.value
+        return getattr(levels, name)[value] if levels else getattr(self.table, name)[value, None]
+
+    def _advised(self, chances: Vector, values: Vector, adjusted: dict[str, float] | None) -> tuple[ActionAdvice, ...]:
+        return tuple(
+            ActionAdvice(
+                action,
+                probability,
+                ev,
+                ev * self.table.big_blind,
+                tuple(self._hand.discard_names(DRAWS.index(action))) if action in DRAWS else None,
+                adjusted[action] if adjusted else None,
             )
-            notes = (*notes, Note("discards", text, {"cards": list(self.discarded)}))
-        return notes
+            for action, probability, ev in zip(self.table.actions, chances.tolist(), values.tolist(), strict=True)
+        )
+
+    @cached_property
+    def _cases(self) -> tuple[CardsAdvice, ...]:
+        """The levels that the player may be in, from low cards to high."""
+        if (levels := self.table.by_level) is None or levels.model.levels is None:
+            return ()
+        cases, traits = [], level_traits(levels.model.levels)
+        has_spare_cards = levels.seen > VALUE_SIZES[self._hand.value]
+        for level in np.flatnonzero(self._odds)[::-1]:
+            label, own = (seen_words(traits[level]), traits[level]) if has_spare_cards else (NO_SPARE_CARDS, ())
+            actions = self._advised(self._rows("probabilities")[level], self._rows("ev_bb")[level], None)
+            cases.append(CardsAdvice(label, own, float(self._odds[level]), actions))
+        return tuple(cases)
+
+    @property
+    def _knows_every_card(self) -> bool:
+        levels = self.table.by_level
+        return bool(levels and self._hand.cards and HAND_SIZE + len(self.discarded) >= levels.seen)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as ``badugi query --json`` prints it."""
@@ -180,14 +190,9 @@ class Advice:
             "history": table.history,
             "player": table.player,
             "situation": table.situation,
-            "actions": [
-                {
-                    name: list(item) if isinstance(item, tuple) else item
-                    for name, item in vars(action).items()
-                    if item is not None
-                }
-                for action in self.actions
-            ],
+            "actions": [action.to_dict() for action in self.actions],
+            **({"by_cards": [case.to_dict() for case in self.by_cards]} if self.by_cards else {}),
+            **({"cards_seen": self.cards_seen} if self.cards_seen else {}),
             "best_action": self.best_action,
             "error_bb": table.error_bb,
             "equity": self.equity,
@@ -202,8 +207,66 @@ class Advice:
             "notes": [note.text for note in self.notes],
             "note_codes": [note.code for note in self.notes],
             "note_facts": [note.facts for note in self.notes],
-            "game": MODEL,
+            "game": table.game,
         }
+
+
+def make_advice(analyst: Analyst, state: PublicState, table: Table, hand: Hand, thrown: tuple[int, ...]) -> Advice:
+    """The advice from `table`, which is `analyst`'s at `state`, for a player who has thrown at least `thrown`."""
+    advice = Advice(table, hand, tuple(card_names(thrown)))
+    if not thrown:
+        return advice
+    if table.by_level:
+        return replace(advice, adjusted_ev_bb=advice.ev_bb)
+    from badugi_solver.real_deck.seen_cards import action_evs_given
+
+    values = action_evs_given(analyst, state, hand.example_cards, thrown)
+    return replace(advice, adjusted_ev_bb=dict(zip(table.actions, values.tolist(), strict=True)))
+
+
+def _by_cards_notes(advice: Advice) -> list[Note]:
+    cases = advice.by_cards
+    odds = np.array([case.share for case in cases])
+    chances = np.array([[each.probability for each in case.actions] for case in cases])
+    if (rule := card_rule([case.traits for case in cases], odds, advice.table.actions, chances)) is None:
+        return []
+    facts: dict[str, Fact] = {
+        "actions": [action for action, _ in rule.cases],
+        "seen": [" ".join(traits) for _, traits in rule.cases],
+        "otherwise": rule.otherwise,
+        "mixed": list(rule.mixed),
+    }
+    return [Note("by_cards", f"Your discards and dead cards matter here: {rule}.", facts)]
+
+
+def _discard_notes(advice: Advice) -> list[Note]:
+    cards = list(advice.discarded)
+    if levels := advice.table.by_level:
+        if not (early := cards[: len(cards) - len(latest_discards(range(len(cards)), levels.seen))]):
+            return []
+        text = f"Cards thrown before this spot began ({' '.join(early)}) do not count in its strategy."
+        return [Note("early_discards", text, {"cards": early})]
+    if not cards:
+        return []
+    text = (
+        f"The adjusted values allow for your cards and discards ({' '.join(cards)}) being out of "
+        "the deck. They are approximate, and the probabilities are not adjusted."
+    )
+    return [Note("discards", text, {"cards": cards})]
+
+
+def _disagreement_notes(advice: Advice) -> list[Note]:
+    """For a strategy without levels: the cards seen make another action better than the likeliest."""
+    adjusted, plain, chances = advice.adjusted_ev_bb or advice.ev_bb, advice.ev_bb, advice.probabilities
+    played, highest = max(chances, key=chances.__getitem__), max(adjusted, key=adjusted.__getitem__)
+    gain = adjusted[highest] - adjusted[played]
+    if gain - max(0.0, plain[highest] - plain[played]) <= advice.table.error_bb:
+        return []
+    text = (
+        f"With the cards that you have seen, {action_words(highest)} looks {gain:.2f} bb better than "
+        f"{action_words(played)}. This strategy was solved without regard to them; one solved with levels uses them."
+    )
+    return [Note("discards_disagree", text, {"action": highest, "played": played, "gain_bb": gain})]
 
 
 def _toss_up_notes(advice: Advice) -> list[Note]:
@@ -240,9 +303,12 @@ def _better_action_notes(advice: Advice) -> list[Note]:
 
 def _worse_action_notes(advice: Advice) -> list[Note]:
     values, best, notes = advice.ev_bb, advice._best_in_mix, []
-    for action, chance in advice.probabilities.items():
+    # An action may trail on average, and yet be right with the cards that it is played with.
+    taken, by_level = advice._odds[:, None] * advice._rows("probabilities"), advice._rows("ev_bb")
+    losses = (taken * (by_level[:, [advice.table.actions.index(best)]] - by_level)).sum(axis=0)
+    for (action, chance), loss in zip(advice.probabilities.items(), losses, strict=True):
         gap = values[best] - values[action]
-        if chance >= IN_THE_MIX and gap > advice.table.error_bb:
+        if chance >= IN_THE_MIX and min(gap, loss / chance) > advice.table.error_bb:
             text = (
                 f"{action_words(action).capitalize()} is played {percent(chance)} of the time, but shows {gap:.2f} bb "
                 f"less than {action_words(best)}. Training has not yet removed it, or this hand shares its play with "
@@ -251,134 +317,3 @@ def _worse_action_notes(advice: Advice) -> list[Note]:
             facts: dict[str, Fact] = {"action": action, "probability": chance, "best": best, "gap_bb": gap}
             notes.append(Note("worse_action", text, facts))
     return notes
-
-
-def make_table(analyst: Analyst, state: PublicState) -> Table:
-    seat, beliefs, big_blind = state.player, analyst.beliefs(state), state.rules.big_blind
-    return Table(
-        history=state.history,
-        player=SEATS[seat],
-        situation=describe(state),
-        actions=state.legal_actions,
-        values=VALUE_NAMES,
-        probabilities=analyst.probabilities(state).T,
-        ev_bb=analyst.action_evs(state).T,
-        equity=analyst.equity(state, seat),
-        range=beliefs.ranges[seat],
-        opponent_range=beliefs.ranges[1 - seat],
-        absent=beliefs.reach[seat] == 0,
-        pot_bb=state.pot / big_blind,
-        to_call_bb=state.to_call / big_blind,
-        big_blind=big_blind,
-        line_frequency=analyst.line_frequency(state),
-        error_bb=analyst.error_bb(state),
-        notes=line_notes(analyst, state),
-    )
-
-
-def make_resolved_table(analyst: Analyst, resolved: "Resolved", state: PublicState) -> Table:
-    """The re-solve's answer, told in the terms of the whole hand. `analyst` is the strategy's own."""
-    within, root = resolved.within(state), resolved.root
-    error = f"{1000 * resolved.error_bb:.1f} mbb, {resolved.error_bb * root.rules.big_blind / root.pot:.2%} of the pot"
-    text = (
-        f"Solved afresh from the start of the {STAGE_WORDS[root.stage]}, with every hand value and draw count "
-        f"({resolved.iterations:,} iterations). The solve's error: no hand of the {state.seat_name(1 - state.player)} "
-        f"gains more than {error}, over its best play against the stored strategy."
-    )
-    facts: dict[str, Fact] = {
-        "stage": STAGES[root.stage],
-        "iterations": resolved.iterations,
-        "seat": SEATS[1 - state.player],
-        "error_bb": resolved.error_bb,
-        "pot_bb": root.pot / root.rules.big_blind,
-    }
-    notes = [Note("resolved", text, facts), *_off_menu_notes(analyst, root)]
-    for seat in (state.player, 1 - state.player):
-        if resolved.analyst.beliefs(within).is_assumed(seat):
-            notes.append(_line_note(state, seat))
-        elif analyst.beliefs(root).is_assumed(seat):
-            text = (
-                f"The stored strategy never takes the {state.seat_name(seat)}'s line, so the solve starts from a "
-                "range assumed from the usual advice."
-            )
-            notes.append(Note("assumed_range", text, {"seat": SEATS[seat]}))
-    return replace(
-        make_table(resolved.analyst, within),
-        history=state.history,
-        situation=describe(state),
-        line_frequency=analyst.line_frequency(state),
-        notes=tuple(notes),
-    )
-
-
-def parse_discards(text: str, hand: Hand, state: PublicState) -> tuple[int, ...]:
-    """The cards that the player to act says they threw, checked against their hand and their draws."""
-    thrown = parse_cards(text)
-    if not thrown:
-        return ()
-    if hand.cards is None:
-        raise BadugiError(
-            f"discards need a hand with suits, such as As2h3dKd, not {hand}", "discards_need_suits", hand=str(hand)
-        )
-    if held := card_names(card for card in thrown if card in hand.cards):
-        raise BadugiError(
-            f"{' '.join(held)} cannot be both in the hand and among the discards", "discards_held", cards=held
-        )
-    # A spot does not record the draws before it.
-    most = HAND_SIZE * (state.first_stage // 2)
-    most += sum(counts[state.player] for counts in state.draws if len(counts) > state.player)
-    if len(thrown) > most:
-        raise BadugiError(
-            f"the discards name {count_of(len(thrown), 'card')}, but the {state.seat_name(state.player)} "
-            f"has thrown {'at most ' * (state.first_stage > 1)}{most or 'none'} so far",
-            "too_many_discards",
-            named=len(thrown),
-            seat=SEATS[state.player],
-            most=most,
-            is_exact=state.first_stage <= 1,
-        )
-    return thrown
-
-
-def advice_given_discards(advice: Advice, analyst: Analyst, state: PublicState, thrown: tuple[int, ...]) -> Advice:
-    from badugi_solver.real_deck.seen_cards import action_evs_given
-
-    values = action_evs_given(analyst, state, advice._hand.example_cards, thrown)
-    adjusted = dict(zip(state.legal_actions, values.tolist(), strict=True))
-    return replace(advice, discarded=tuple(card_names(thrown)), adjusted_ev_bb=adjusted)
-
-
-def line_notes(analyst: Analyst, state: PublicState) -> tuple[Note, ...]:
-    """What is off the beaten path about the history, whatever the hand."""
-    beliefs, frequency = analyst.beliefs(state), analyst.line_frequency(state)
-    notes = _off_menu_notes(analyst, state)
-    notes += [_line_note(state, seat) for seat in (state.player, 1 - state.player) if beliefs.is_assumed(seat)]
-    if 0 < frequency < RARE_LINE:
-        how_often = f"once in {1 / frequency:,.0f} hands" if frequency > 1e-9 else "less than once in a billion hands"
-        notes.append(
-            Note("rare_line", f"This line arises {how_often}, so it is solved less finely.", {"frequency": frequency})
-        )
-    return tuple(notes)
-
-
-def _off_menu_notes(analyst: Analyst, state: PublicState) -> list[Note]:
-    return [
-        Note(
-            "off_menu",
-            f"The strategy does not consider the {state.seat_name(seat)} taking {count} at draw {draw_index + 1} "
-            f"on this line, and plays on as if it were {read}.",
-            {"seat": SEATS[seat], "draw": draw_index + 1, "count": count, "read": read},
-        )
-        for draw_index, seat, count, read in analyst.policy.locate(state).read_as
-    ]
-
-
-def _line_note(state: PublicState, seat: int) -> Note:
-    if seat == state.player and not state.is_over:
-        return Note("own_line", f"The strategy never takes your line, so {_BY_VALUES}.")
-    return Note(
-        "opponent_line",
-        f"The strategy never plays the {state.seat_name(seat)} this way, so their range and later play are assumed "
-        "from the usual advice, and values are rough.",
-        {"seat": SEATS[seat]},
-    )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cachetools import LRUCache, cached
 
-from badugi.advice import make_table
+from badugi.tables import make_table
 from badugi_game.errors import BadugiError
 from badugi_game.notation.history import parse_history
 from badugi_game.public_state import PublicState
@@ -25,13 +25,17 @@ class StrategyCore:
     def __init__(self, policy: Policy, stored: StrategyFile | None) -> None:
         self.policy, self.root, self.start, self.stored = policy, policy.root, policy.start, stored
         self.analyst = Analyst(policy, stored.locks if stored else ())
-        self.table_at = lru_cache(CACHED_TABLES)(lambda state: make_table(self.analyst, state))
+        self.table_at = lru_cache(CACHED_TABLES // policy.model.n_levels)(lambda state: make_table(self.analyst, state))
         self.resolved = cached(LRUCache(_CACHED_RESOLVES), self._resolve_key, threading.Lock())(self._resolve)
 
     def decision(self, history: str) -> PublicState:
         state = parse_history(history, self.start)
         if state.is_over:
-            raise BadugiError(f"the hand is over after {state.history}, so there is nothing to decide")
+            raise BadugiError(
+                f"the hand is over after {state.history}, so there is nothing to decide",
+                "nothing_to_decide",
+                history=state.history,
+            )
         return state
 
     def _resolve_key(self, state: PublicState, _progress: bool) -> tuple[PublicState, int]:

@@ -1,20 +1,35 @@
 """A strategy, as users hold it."""
 
 import os
+import random
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from badugi.advice import Advice, Table, advice_given_discards, make_resolved_table, parse_discards
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from badugi.advice import Advice, make_advice
 from badugi.core import StrategyCore
+from badugi.holdings import many_holdings, one_holding, parse_discards
+from badugi.tables import Table, make_resolved_table
 from badugi_game.errors import BadugiError
 from badugi_game.notation.hands import parse_hand
 from badugi_game.paths import user_path
+from badugi_game.public_state import DRAWS
 from badugi_game.rules import Rules
 from badugi_solver.files import write_file
 from badugi_solver.strategy.file import SolveRecord, StrategyFile
 from badugi_solver.strategy.policy import Policy
 
 _SHIPPED_NAME = "shipped.badugi"
+
+
+class Move(NamedTuple):
+    """An action, and the cards that it throws: none, unless it is a draw."""
+
+    action: str
+    discard: tuple[str, ...]
 
 
 class Strategy:
@@ -49,20 +64,38 @@ class Strategy:
     ) -> Advice:
         """What to do with `hand` after `history`. `resolve` and `progress` are as in `table`.
 
-        `discarded` names cards that the player threw earlier in the hand, and adds values that allow for them.
+        `discarded` names cards that the player threw earlier in the hand, the latest last. A strategy with levels
+        answers for those very cards; one without adds values that allow for them.
         """
-        held = parse_hand(hand)
-        if discarded is None:
-            return Advice(self.table(history, resolve=resolve, progress=progress), held)
-        state = self._core.decision(history)
-        thrown = parse_discards(discarded, held, state)
-        advice = Advice(self.table(history, resolve=resolve, progress=progress), held)
-        if not thrown:
-            return advice
+        held, state, analyst = parse_hand(hand), self._core.decision(history), self._core.analyst
+        thrown = () if discarded is None else parse_discards(discarded, held, state, analyst.model)
+        table = self.table(history, resolve=resolve, progress=progress)
         if resolve:
             resolved = self._core.resolved(state, progress)
-            return advice_given_discards(advice, resolved.analyst, resolved.within(state), thrown)
-        return advice_given_discards(advice, self._core.analyst, state, thrown)
+            analyst, state = resolved.analyst, resolved.within(state)
+        return make_advice(analyst, state, table, held, thrown)
+
+    def probabilities(self, history: str, hands: ArrayLike, discarded: ArrayLike | None = None) -> NDArray[np.float64]:
+        """(n, legal actions): how `hands` (n, 4) that have thrown `discarded` (n, k) are played after `history`.
+
+        A card is ``4 * rank + suit``, with the ace 0 and the suits in the order cdhs. Actions go as in `table`.
+        """
+        state, policy = self._core.decision(history), self._core.policy
+        return policy.probabilities_of(state, many_holdings(hands, discarded, state, policy.model)).T
+
+    def act(
+        self,
+        hand: str,
+        history: str = "",
+        *,
+        discarded: str | None = None,
+        rng: "random.Random | np.random.Generator | int | None" = None,
+    ) -> Move:
+        """Play `hand`, which has thrown `discarded`, after `history`. `rng` is a random generator or a seed."""
+        held, state, policy = parse_hand(hand), self._core.decision(history), self._core.policy
+        chances = policy.probabilities_of(state, one_holding(held, discarded, state, policy.model))[:, 0].cumsum()
+        action = state.legal_actions[int((chances <= _uniform(rng) * chances[-1]).sum())]
+        return Move(action, tuple(held.discard_names(DRAWS.index(action))) if state.is_draw else ())
 
     def table(self, history: str = "", *, resolve: bool = False, progress: bool = False) -> Table:
         """The decision after `history` for every hand value: probabilities, action values, equity and both ranges.
@@ -78,7 +111,11 @@ class Strategy:
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the strategy file. An existing file is replaced only with `force`."""
         if self._core.stored is None:
-            raise BadugiError(f"{self.name} did not come from a solve, so it has no file to save")
+            raise BadugiError(
+                f"{self.name} did not come from a solve, so it has no file to save",
+                "nothing_to_save",
+                strategy=self.name,
+            )
         write_file(user_path(path), self._core.stored.container.data, force)
 
 
@@ -96,8 +133,23 @@ def stored_strategy(stored: StrategyFile, name: str) -> Strategy:
 def core_of(strategy: Strategy) -> StrategyCore:
     """What the other modules work with. Anything but a strategy is refused, such as the name of a file."""
     if not isinstance(strategy, Strategy):
-        raise BadugiError(f"expected a Strategy from load, solve or spot, not {strategy!r:.80}")
+        raise BadugiError(
+            f"expected a Strategy from load, solve or spot, not {strategy!r:.80}",
+            "not_a_strategy",
+            given=f"{strategy!r:.80}",
+        )
     return strategy._core
+
+
+def _uniform(rng: object) -> float:
+    if rng is None:
+        return random.random()
+    if isinstance(rng, int | np.integer) and not isinstance(rng, bool):
+        return random.Random(int(rng)).random()
+    if not callable(draw := getattr(rng, "random", None)):
+        given = f"{rng!r:.80}"
+        raise BadugiError(f"rng must be a random generator or a whole number, not {given}", "bad_rng", given=given)
+    return float(draw())
 
 
 @cache
@@ -107,4 +159,6 @@ def _shipped() -> Strategy:
     for path in (package / _SHIPPED_NAME, package.parent / "results" / _SHIPPED_NAME):
         if path.exists():
             return stored_strategy(StrategyFile.open(path), "shipped")
-    raise BadugiError("this installation lacks the shipped strategy; reinstall, or name a strategy file")
+    raise BadugiError(
+        "this installation lacks the shipped strategy; reinstall, or name a strategy file", "no_shipped_strategy"
+    )

@@ -1,12 +1,34 @@
 """Figures and plain-text tables as results, reports and commands show them."""
 
+from collections.abc import Iterable, Sequence
+
 from badugi_game.notation.history import STAGE_WORDS
 from badugi_game.public_state import PublicState
 from badugi_game.rules import SEATS
 
-#: The game that an exact figure holds in, as results name it.
+#: The game that the exact figures of a strategy without levels hold in. Results name their own, as `game`.
 MODEL = "independent-deck model"
-MODEL_NOTE = f"Figures hold in the {MODEL}."
+
+
+def model_note(model: str) -> str:
+    return f"Figures hold in the {model}."
+
+
+def model_names(models: Iterable[str]) -> str:
+    """For figures of several strategies, each in its own model.
+
+    >>> model_names(["card-aware model", MODEL, MODEL])
+    'card-aware model and the independent-deck model'
+    """
+    return " and the ".join(sorted(set(models))) or MODEL
+
+
+def no_shared_model(names: Sequence[str], levels: Sequence[int]) -> str:
+    """Why two strategies cannot be played against each other exactly."""
+    return (
+        f"There is no exact result: {names[0]} has {levels[0]} levels of cards seen and {names[1]} has {levels[1]}, "
+        "which cut across each other, so that no model holds both."
+    )
 
 
 def percent(share: float) -> str:

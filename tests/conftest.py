@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 
 import badugi
@@ -44,6 +46,31 @@ def small_path(tmp_path_factory):
 def rough_path(tmp_path_factory):
     """The same game on another tree, barely trained."""
     return _solve_cap_two(tmp_path_factory.mktemp("rough"), "rough.badugi", Abstraction.uniform(16, (2, 1, 1)), 12)
+
+
+@pytest.fixture(scope="session")
+def aware_path(tmp_path_factory):
+    """The whole game at cap 1, with six levels of cards seen. Rough, but quick."""
+    path = tmp_path_factory.mktemp("aware") / "aware.badugi"
+    badugi.solve(cap=1, abstraction=Abstraction.uniform(12, 1), levels=6, iterations=40, output=path, progress=False)
+    return path
+
+
+@pytest.fixture(scope="session")
+def aware(aware_path):
+    return badugi.load(aware_path)
+
+
+@pytest.fixture(scope="session")
+def make_last_draw():
+    """A well-solved spot from the last draw, with every hand value."""
+
+    @cache
+    def make(levels, locks=()):
+        options = {"abstraction": Abstraction.uniform(1092, 1), "iterations": 150, "progress": False}
+        return badugi.spot(start="draw3", pot="6bb", cap=1, oop="tri", ip="tri", levels=levels, locks=locks, **options)
+
+    return make
 
 
 @pytest.fixture(scope="session")

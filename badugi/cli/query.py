@@ -23,7 +23,7 @@ _MAX_WIDTH = 100
 @click.option(
     "--resolve", is_flag=True, help="From the second draw on: solve the rest of the hand afresh, in full detail."
 )
-@click.option("--discarded", metavar="CARDS", help="The cards that you threw earlier in the hand.")
+@click.option("--discarded", metavar="CARDS", help="The cards that you threw earlier in the hand, latest last.")
 @strategy_option
 @json_option
 def command(
@@ -43,7 +43,7 @@ def command(
     situation = advice.table.situation.replace("; you are", "\nyou are").splitlines()
     source = (
         f"Strategy: {strategy.name} ({game_words(core_of(strategy).start)}). "
-        "Values count from this decision on; all figures hold in the independent-deck model."
+        f"Values count from this decision on; all figures hold in the {advice.table.game}."
     )
     lines = [
         style(f"{cards}: {answer['group']} ({advice.value})", bold=True),
@@ -51,6 +51,7 @@ def command(
         "",
         *_action_lines(advice),
         "",
+        *_by_cards_lines(advice),
         *(_wrapped(text, f"  {label:<8}") for label, text in _facts(advice)),
         "",
         *(style(_wrapped(note.text, "Note: "), fg="yellow") for note in advice.notes),
@@ -65,6 +66,7 @@ def _action_lines(advice: Advice) -> list[str]:
     # A hundredth of a big blind should show in the chips too.
     decimals = max(0, 2 - math.floor(math.log10(advice.table.big_blind)))
     rows = [["", "action", "throw", "play", "", "value, bb", "chips", "adjusted, bb"]]
+    is_adjusted = advice.adjusted_ev_bb not in (None, advice.ev_bb)
     for action in advice.actions:
         filled = round(action.probability * _BAR_CHARACTERS)
         rows.append(
@@ -76,7 +78,7 @@ def _action_lines(advice: Advice) -> list[str]:
                 "█" * filled + "·" * (_BAR_CHARACTERS - filled),
                 _signed(action.ev_bb, 2),
                 _signed(action.ev_chips, decimals),
-                "" if action.adjusted_ev_bb is None else _signed(action.adjusted_ev_bb, 2),
+                _signed(action.adjusted_ev_bb or 0, 2) if is_adjusted else "",
             ]
         )
     columns = zip(zip(*rows, strict=True), "<<<><>>>", strict=True)
@@ -87,6 +89,19 @@ def _action_lines(advice: Advice) -> list[str]:
         for action, line in zip(advice.actions, lines, strict=True)
     )
     return [style(heading, dim=True), *styled]
+
+
+def _by_cards_lines(advice: Advice) -> list[str]:
+    """The play with each kind of cards seen, if it differs."""
+    if not any(note.code == "by_cards" for note in advice.notes):
+        return []
+    shown = [index for index, action in enumerate(advice.actions) if action.probability]
+    rows = [["if you have seen", "chance", *(action_words(advice.actions[index].action) for index in shown)]]
+    for case in advice.by_cards:
+        rows.append([case.label, percent(case.share), *(percent(case.actions[index].probability) for index in shown)])
+    first, *widths = (max(map(len, cells)) for cells in zip(*rows, strict=True))
+    heading, *lines = ("  ".join(["", label.ljust(first), *map(str.rjust, cells, widths)]) for label, *cells in rows)
+    return [style(heading, dim=True), *lines, ""]
 
 
 def _facts(advice: Advice) -> list[tuple[str, str]]:
@@ -101,6 +116,8 @@ def _facts(advice: Advice) -> list[tuple[str, str]]:
         facts.append(("Price", f"{amount(table.to_call_bb)} to call: {odds:.3g} to 1, or {percent(price)} of the pot"))
     held = f"{how_often(advice.hand_frequency)} that you hold here" if advice.hand_frequency else "never held here"
     facts.append(("Hand", f"{advice.value} is {held}"))
+    if advice.cards_seen:
+        facts.append(("Seen", f"{advice.cards_seen}, besides those that count"))
     if table.history:
         arises = f"arises in {how_often(table.line_frequency)}" if table.line_frequency else "never arises"
         facts.append(("Line", f"{table.history} {arises}"))

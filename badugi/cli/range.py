@@ -15,7 +15,7 @@ from badugi.study.charts import CHARTS, MIN_FREQUENCY, Chart, Threshold, chart
 from badugi.study.parts import Grid, Group, PlayerRange
 from badugi.study.plots import ACTION_COLOURS, FOCUS_COLOUR, check_picture_path
 from badugi.study.ranges import RangeReport, range_report
-from badugi.wording import MODEL_NOTE
+from badugi.wording import model_note
 from badugi_game.notation.history import action_words
 from badugi_game.paths import user_path
 from badugi_game.rules import SEATS
@@ -86,7 +86,7 @@ def _report_parts(report: RangeReport) -> Iterator[RenderableType]:
         yield _range_table(player)
     yield ""
     yield from (f"Note: {item}" for item in report.notes)
-    yield Text(f"Values are in big blinds from here on. {MODEL_NOTE}", "dim")
+    yield Text(f"Values are in big blinds from here on. {model_note(report.game)}", "dim")
 
 
 def _range_table(player: PlayerRange) -> Table:
@@ -138,14 +138,14 @@ def _chart_parts(shown: Chart) -> Iterator[RenderableType]:
         if any(grid.focus is None for grid in shown.grids):
             yield "A letter is the likeliest action (Fold, Call, checK, Raise), with its % if the hands mix."
     yield from shown.notes
-    yield Text(MODEL_NOTE, "dim")
+    yield Text(model_note(shown.game), "dim")
 
 
 def _grid_table(grid: Grid) -> Table:
     table = _bare_table(gap=1)
     table.add_column(style="bold", no_wrap=True)
     for column in grid.columns:
-        table.add_column(column, justify="right", width=3)
+        table.add_column(column, justify="right", width=max(3, len(column)))
     for label, cells in zip(grid.rows, grid.frequencies.tolist(), strict=True):
         table.add_row(label, *(_cell(grid, dict(zip(grid.actions, cell, strict=True))) for cell in cells))
     return table

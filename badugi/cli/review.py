@@ -119,6 +119,8 @@ def _print_decision(hand: "ReviewedHand", decision: "Grade", game_number: int) -
     say(f"{verdict}  {' '.join(decision.cards)} ({decision.value}){history}  [{_safe(place)}]")
     indent = " " * 10
     _wrapped(decision.situation, indent)
+    if decision.discarded:
+        _wrapped(f"thrown earlier: {' '.join(decision.discarded)}", indent)
     mix = sorted((each for each in decision.actions if each.probability >= IN_THE_MIX), key=lambda a: -a.probability)
     advice = ", ".join(f"{_move(a.action, a.discard)} {a.probability:.0%} ({a.ev_bb:+.2f})" for a in mix)
     _wrapped(f"played: {_move(decision.action, decision.discard)} ({decision.ev_bb:+.2f})   advice: {advice}", indent)
@@ -171,7 +173,7 @@ def _print_totals(result: "Review") -> None:
     for name, score in scores.items():
         say(f"{_safe(name)}: {_score_words(score)}" if len(scores) > 1 else _score_words(score))
     if scores:
-        say("Values are in big blinds from the decision on, in the independent-deck model.")
+        say(f"Values are in big blinds from the decision on, in the {result.game}.")
 
 
 def _score_words(score: "Score") -> str:

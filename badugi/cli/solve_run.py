@@ -12,8 +12,8 @@ from badugi.cli.common import EXIT_INTERRUPTED, SHIPPED, load_strategy, note, pr
 from badugi.cli.solve_options import Handling
 from badugi.solving.locking import LockReport, check_baseline, lock_report, shortfall_mbb
 from badugi.solving.solves import run
-from badugi.strategy import Strategy
-from badugi.wording import MODEL, duration, game_words
+from badugi.strategy import Strategy, core_of
+from badugi.wording import duration, game_words
 from badugi_game.errors import BadugiError
 from badugi_game.notation.typed_text import count_of
 from badugi_game.rules import SEATS
@@ -115,7 +115,7 @@ def _result(strategy: Strategy, problem: Problem, settings: Settings) -> dict[st
         "locks": record.locks,
         "free_seat": None if free is None else SEATS[free],
         "shortfall_mbb": None if free is None else shortfall_mbb(record, free),
-        "game": MODEL,
+        "game": core_of(strategy).policy.model.name,
     }
 
 
@@ -130,7 +130,7 @@ def _summary(result: dict[str, Any], problem: Problem) -> list[str]:
     lines = [
         f"Wrote {path} ({os.path.getsize(path) / 1e6:,.2f} MB): "
         f"{count_of(result['iterations'], 'iteration')} in {duration(result['seconds'])}{ending}.",
-        f"Exploitability: {error(result['exploitability_mbb'])}, in the independent-deck model.",
+        f"Exploitability: {error(result['exploitability_mbb'])}, in the {result['game']}.",
     ]
     if problem.locks:
         lines.append("That counts the locked leaks and the play that exploits them, so training does not remove it.")

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from badugi.advice import IN_THE_MIX
 from badugi.coaching.grading import Grade, Score, grade
 from badugi.strategy import Strategy, core_of
+from badugi_abstractions.card_model import Holdings
 from badugi_game.cards import HAND_SIZE, RANKS, card_names
 from badugi_game.deal import Cards, Deal, Decision
 from badugi_game.errors import BadugiError
@@ -140,6 +141,7 @@ class DrillSession:
             "seed": self.seed,
             "seat": self.seat,
             "strategy": self.strategy.name,
+            "game": self._policy.model.name,
             "table": self._table(),
             "score": {**self.score.to_dict(), "hands": self._hands_finished, "won_bb": won},
             "mistakes": [{**each.to_dict(), "hand_number": number} for number, each in costliest],
@@ -154,7 +156,8 @@ class DrillSession:
             self._won_bb += self._result()["won_bb"] or 0.0
 
     def _chances(self, deal: Deal) -> list[float]:
-        return self._policy.probabilities(deal.state)[:, value_of(deal.hands[deal.player])].tolist()
+        holding = Holdings.of_one(deal.hands[deal.player], deal.discarded[deal.player])
+        return self._policy.probabilities_of(deal.state, holding)[:, 0].tolist()
 
     def _play_strategy(self, deal: Deal, rng: random.Random) -> None:
         deal.play(rng.choices(deal.legal_actions, self._chances(deal))[0])
@@ -165,7 +168,7 @@ class DrillSession:
         if start.stage == 0:
             return Deal.shuffled(start, rng.getrandbits(64))
         for _ in range(_MAX_DEALS):
-            hands = [_hand_from(chances, rng) for chances in self._policy.ranges]
+            hands = [_hand_from(chances, rng) for chances in self._policy.root.value_ranges]
             if not set(hands[OOP]) & set(hands[IP]):
                 return Deal.shuffled(start, rng.getrandbits(64), hands)
         raise BadugiError("the two ranges of this spot cannot be dealt from one deck", "drill_ranges_clash")

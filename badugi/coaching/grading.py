@@ -1,12 +1,14 @@
-"""Grades one decision by the value that it gives up against a strategy, in the independent-deck model."""
+"""Grades one decision by the value that it gives up against a strategy, in that strategy's card model."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from badugi.advice import ActionAdvice, Advice, Note
+from badugi.advice import ActionAdvice, Advice
 from badugi.strategy import Strategy, core_of
+from badugi.tables import Note
+from badugi.wording import MODEL
 from badugi_game.cards import card_names
 from badugi_game.deal import Decision
 from badugi_game.errors import BadugiError
@@ -16,6 +18,7 @@ from badugi_game.root import Root
 from badugi_game.rules import STAGES
 from badugi_game.values import value_of
 from badugi_solver.evaluation.keeps import is_standard_keep, keep_gain
+from badugi_solver.evaluation.level_odds import latest_discards
 
 #: Losses, in big blinds, from which a decision is a mistake and a blunder.
 MISTAKE_BB, BLUNDER_BB = 0.05, 0.5
@@ -47,10 +50,12 @@ class Grade:
     keep_loss_bb: float  # the part of `loss_bb` that is due to keeping other cards
     verdict: str
     notes: tuple[Note, ...]
+    discarded: tuple[str, ...] = ()  # the earlier discards that the grade allows for: none without levels
+    game: str = MODEL
 
     @property
     def hand(self) -> str:
-        """With `history`, what `Strategy.query` takes."""
+        """With `history` and `discarded`, what `Strategy.query` takes."""
         return "".join(self.cards)
 
     @property
@@ -64,6 +69,7 @@ class Grade:
             "hand": self.hand,
             "cards": list(self.cards),
             "discard": _listed(self.discard),
+            "discarded": list(self.discarded),
             "actions": [
                 {"action": a.action, "probability": a.probability, "ev_bb": a.ev_bb, "discard": _listed(a.discard)}
                 for a in self.actions
@@ -103,20 +109,23 @@ def grade(strategy: Strategy, decision: Decision) -> Grade:
     """Grade `decision`, whose game must be the strategy's but for the size of the chips.
 
     An action loses the gap between its value and the best action's, however often the strategy plays it. A draw is
-    valued with the cards really kept. A gap within the solve's error is no loss.
+    valued with the cards really kept. A gap within the solve's error is no loss. A strategy with levels grades by the
+    earlier discards too, and by the average over any that are unknown.
     """
     state, action = _in_game_of(strategy, decision.state), decision.action
     free_fold = action == "fold" and "check" in state.legal_actions
     if not free_fold:
         state.play(action)
     thrown = _checked_discards(decision) if state.is_draw else None
-    advice = Advice(core_of(strategy).table_at(state), Hand(value_of(decision.cards), decision.cards))
+    core, hand = core_of(strategy), Hand(value_of(decision.cards), decision.cards)
+    earlier = decision.thrown_earlier if core.policy.model.levels else ()
+    advice = Advice(core.table_at(state), hand, tuple(card_names(latest_discards(earlier, state.seen[state.player]))))
     chances, values, notes = advice.probabilities, advice.ev_bb, list(advice.notes)
     best, error = advice.best_action, advice.table.error_bb
     standard_value = 0.0 if free_fold else values[action]
     value = standard_value
     if thrown and not is_standard_keep(decision.cards, thrown):
-        value += keep_gain(core_of(strategy).analyst, state, decision.cards, thrown)
+        value += keep_gain(core.analyst, state, decision.cards, thrown, earlier)
         usual = list(advice.actions[len(thrown)].discard or ())
         text = f"When drawing {len(thrown)}, the strategy throws {' '.join(usual)}."
         notes.append(Note("other_keep", text, {"count": len(thrown), "cards": usual}))
@@ -145,6 +154,8 @@ def grade(strategy: Strategy, decision: Decision) -> Grade:
         keep_loss_bb=min(loss, max(0.0, standard_value - value)),
         verdict=VERDICTS[0 if is_right else 1 + (loss >= MISTAKE_BB) + (loss >= BLUNDER_BB)],
         notes=tuple(notes),
+        discarded=advice.discarded,
+        game=advice.table.game,
     )
 
 

@@ -54,6 +54,7 @@ class Game:
             exploitability_mbb=record.exploitability_mbb if record else None,
             iterations=record.iterations if record else None,
             hands=n_hands,
+            model=core_of(strategy).policy.model.name,
         )
 
     def __str__(self) -> str:

@@ -1,14 +1,14 @@
-"""What a review returns. Values hold in the independent-deck model. Names, ids and reasons may quote the files."""
+"""What a review returns. Values hold in each game's model. Names, ids and reasons may quote the files."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from badugi.advice import Note
 from badugi.coaching.grading import Grade, Score
 from badugi.strategy import Strategy
-from badugi.wording import MODEL
+from badugi.tables import Note
+from badugi.wording import MODEL, model_names
 from badugi_game.errors import BadugiError, Fact
 from badugi_game.notation.typed_text import quoted
 from badugi_game.rules import SEATS
@@ -71,6 +71,7 @@ class ReviewedGame:
     exploitability_mbb: float | None  # None for a named strategy that did not come from a solve
     iterations: int | None
     hands: int
+    model: str = MODEL  # the one that its values hold in
 
     def to_dict(self) -> dict[str, Any]:
         return {**vars(self), "ranges": self.ranges and dict(zip(SEATS, map(asdict, self.ranges), strict=True))}
@@ -146,6 +147,11 @@ class Review:
         return _scores(self.hands)
 
     @property
+    def game(self) -> str:
+        """The card model, or models, that the values hold in."""
+        return model_names(game.model for game in self.games)
+
+    @property
     def counts(self) -> dict[str, Any]:
         by_code = Counter(hand.code for hand in self.hands if hand.code)
         return {
@@ -171,7 +177,7 @@ class Review:
             "decisions": [self._placed(index, each) for index, each in self._ranked()],
             "games": [game.to_dict() for game in self.games],
             "warnings": [asdict(warning) for warning in self.warnings],
-            "game": MODEL,
+            "game": self.game,
         }
 
     def _ranked(self) -> list[tuple[int, Grade]]:

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from badugi.advice import Note
 from badugi.coaching.grading import Grade, grade
 from badugi.coaching.review_files import AnyPath, Entry, Files, read_files
 from badugi.coaching.review_games import Game
@@ -23,6 +22,7 @@ from badugi.coaching.review_results import (
 )
 from badugi.coaching.solve_cache import SolveCache, solve_key
 from badugi.strategy import Strategy, load, stored_strategy
+from badugi.tables import Note
 from badugi_abstractions.abstraction import Abstraction
 from badugi_game.cards import card_name
 from badugi_game.errors import BadugiError, Fact

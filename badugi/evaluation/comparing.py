@@ -10,15 +10,16 @@ from badugi.evaluation.comparisons import Comparison, CrossTable, difference_of
 from badugi.evaluation.exploiting import BestResponse
 from badugi.evaluation.opponents import OPPONENTS, checked_rules, opponent
 from badugi.strategy import Strategy, core_of, load
-from badugi.wording import game_words
+from badugi.wording import game_words, no_shared_model
 from badugi_game.deal import Deal
 from badugi_game.errors import BadugiError, as_whole, check_whole
 from badugi_game.histories import phh_text, phhs_text
 from badugi_game.paths import user_path
 from badugi_game.root import Root
 from badugi_game.rules import SEATS, STAGES, Rules
+from badugi_solver.evaluation.analysis import Analyst
 from badugi_solver.evaluation.differences import find_gaps
-from badugi_solver.evaluation.head_to_head import head_to_head
+from badugi_solver.evaluation.head_to_head import head_to_head, shared_model
 from badugi_solver.files import WriteError, check_writable, write_result
 from badugi_solver.progress import bar
 from badugi_solver.real_deck.aivat import aivat_match
@@ -69,7 +70,9 @@ def compare(
     if phh is None:
         return _compare(players, names, game, options)
     if game.start.stage:
-        raise BadugiError("a hand history holds whole hands, so a match in a spot cannot be written as PHH")
+        raise BadugiError(
+            "a hand history holds whole hands, so a match in a spot cannot be written as PHH", "phh_of_spot"
+        )
     check_writable(user_path(phh), force)
     histories: list[str] = []
     found = _compare(players, names, game, options, histories)
@@ -95,10 +98,19 @@ def cross_table(
 ) -> CrossTable:
     """`compare` every pair of 2 to 16 players."""
     if isinstance(strategies, str) or not isinstance(strategies, Iterable):
-        raise BadugiError(f"a cross table needs a list of strategies, not {strategies!r}")
+        raise BadugiError(
+            f"a cross table needs a list of strategies, not {strategies!r}",
+            "cross_table_needs_list",
+            given=repr(strategies),
+        )
     entrants = list(strategies)
     if not 2 <= len(entrants) <= MAX_PLAYERS:
-        raise BadugiError(f"a cross table needs 2 to {MAX_PLAYERS} strategies, not {len(entrants)}")
+        raise BadugiError(
+            f"a cross table needs 2 to {MAX_PLAYERS} strategies, not {len(entrants)}",
+            "cross_table_size",
+            most=MAX_PLAYERS,
+            given=len(entrants),
+        )
     options = _Options(as_whole(hands), as_whole(seed), exact, aivat, as_whole(decisions), threads, progress)
     players, names, game = _seat(entrants, rules)
     options.hands_for(players)
@@ -182,7 +194,8 @@ def _with_best_response(found: Comparison, a: Player, b: Player, options: _Optio
         if options.exact:
             oop, ip = (responder.model_mbb[seat] for seat in SEATS)
             by_seat = (oop, ip) if responder is a else (-ip, -oop)
-            found = replace(found, model_by_seat_mbb=dict(zip(SEATS, by_seat, strict=True)))
+            model = core_of(responder.target).policy.model.name
+            found = replace(found, model=model, model_by_seat_mbb=dict(zip(SEATS, by_seat, strict=True)))
         if options.aivat:
             hands, threads = found.plain.hands, options.threads
             won = responder.play(hands=hands, seed=options.seed, threads=threads, progress=options.progress)
@@ -191,15 +204,20 @@ def _with_best_response(found: Comparison, a: Player, b: Player, options: _Optio
 
 
 def _with_model(found: Comparison, a: Strategy, b: Strategy, options: _Options) -> Comparison:
+    if (model := shared_model(core_of(a).policy, core_of(b).policy)) is None:
+        levels = [core_of(strategy).policy.model.n_levels for strategy in (a, b)]
+        return replace(found, notes=(no_shared_model(found.names, levels),))
     by_seat = head_to_head(core_of(a).policy, core_of(b).policy, options.threads, options.progress)
-    found = replace(found, model_by_seat_mbb=dict(zip(SEATS, by_seat, strict=True)))
+    found = replace(found, model=model.name, model_by_seat_mbb=dict(zip(SEATS, by_seat, strict=True)))
     if core_of(a).policy is core_of(b).policy:
         return found
     # The winner's values are the better guide to what an action is worth.
     reference, rival, costs, sign = (a, b, "B", 1) if sum(by_seat) >= 0 else (b, a, "A", -1)
-    gaps = find_gaps(
-        core_of(reference).analyst, core_of(rival).policy, options.decisions, options.threads, options.progress
-    )
+    analyst = core_of(reference).analyst
+    if analyst.model.n_levels < model.n_levels:
+        analyst = Analyst(analyst.policy.in_model(model), analyst.locks)
+    rival_policy = core_of(rival).policy.in_model(analyst.model)
+    gaps = find_gaps(analyst, rival_policy, options.decisions, options.threads, options.progress)
     return replace(
         found,
         differences=tuple(difference_of(gap, costs) for gap in gaps.gaps[:_DIFFERENCES_KEPT]),
@@ -240,7 +258,12 @@ def _seat(entrants: Sequence[Entrant], rules: Rules | None) -> tuple[list[Player
     strategies += [player.target for player in opened if isinstance(player, BestResponse)]
     like = strategies[0] if strategies else opponent("always-call", rules=rules)
     if strategies and rules is not None and (found := like.rules.differences(checked_rules(rules))):
-        raise BadugiError(f"{like.name} does not play by the rules given: {'; '.join(found)}")
+        raise BadugiError(
+            f"{like.name} does not play by the rules given: {'; '.join(found)}",
+            "other_rules_given",
+            strategy=like.name,
+            differences=found,
+        )
     for other in strategies[1:]:
         refusal = f"{like.name} and {other.name} play different games, so they cannot be compared"
         core_of(like).root.check_same(core_of(other).root, refusal)
@@ -257,7 +280,11 @@ def _open(entrant: Entrant) -> Player | str:
     if isinstance(entrant, type) and issubclass(entrant, Bot):
         return make_bot(entrant)
     if not isinstance(entrant, str | os.PathLike):
-        raise BadugiError(f"{entrant!r:.80} is not a strategy, a badugi.Bot, a file or a built-in opponent")
+        raise BadugiError(
+            f"{entrant!r:.80} is not a strategy, a badugi.Bot, a file or a built-in opponent",
+            "not_a_player",
+            given=f"{entrant!r:.80}",
+        )
     if entrant == "shipped":
         return load()
     text = os.fspath(entrant)
@@ -268,6 +295,9 @@ def _open(entrant: Entrant) -> Player | str:
         return load_bot(user_path(file), class_name)
     if not os.path.lexists(user_path(text)):
         raise BadugiError(
-            f"there is no file {text}; name a strategy file, file.py:Bot, shipped, {', '.join(OPPONENTS)}"
+            f"there is no file {text}; name a strategy file, file.py:Bot, shipped, {', '.join(OPPONENTS)}",
+            "no_such_player",
+            path=text,
+            choices=list(OPPONENTS),
         )
     return load(text)

@@ -25,7 +25,7 @@ _PLURALS = {4: "badugis", 3: "tris", 2: "two-card hands", 1: "one-card hands"}
 
 @dataclass(frozen=True)
 class Difference:
-    """Hands that A and B play differently at one decision, in the independent-deck model."""
+    """Hands that A and B play differently at one decision, in the comparison's model."""
 
     history: str
     player: str  # "oop" or "ip"
@@ -104,10 +104,12 @@ class Comparison:
     cost_by_stage_mbb: dict[str, float] = field(repr=False)  # what the decisions examined add to A's result
     game: str = field(repr=False)  # the rules, and where a spot starts, in words
     _start: PublicState = field(repr=False)
+    model: str | None = None  # the one that the exact figures hold in
+    notes: tuple[str, ...] = ()  # why there are none, if they were asked of two strategies
 
     @property
     def model_mbb(self) -> float | None:
-        """The exact result in the independent-deck model."""
+        """The exact result, in `model`."""
         return None if self.model_by_seat_mbb is None else mean_of_seats(self.model_by_seat_mbb.values())
 
     @property
@@ -136,6 +138,7 @@ class Comparison:
             "a": self.names[0],
             "b": self.names[1],
             "rules": asdict(self._start.rules),
+            "model": self.model,
             "model_mbb": self.model_mbb,
             "model_by_seat_mbb": self.model_by_seat_mbb,
             "real_deck": {
@@ -149,6 +152,7 @@ class Comparison:
             "decisions_examined": self.decisions_examined,
             "cost_by_stage_mbb": self.cost_by_stage_mbb,
             "statistics": [statistic.to_dict() for statistic in self.statistics],
+            "notes": list(self.notes),
         }
 
     def save_report(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
@@ -166,6 +170,19 @@ class CrossTable:
     @property
     def model_mbb(self) -> list[list[float | None]]:
         return self._matrix({pair: found.model_mbb for pair, found in self.pairs.items()})
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The model that each exact figure holds in, and why any is missing."""
+        by_model: dict[str, list[str]] = {}
+        for pair in self.pairs.values():
+            if pair.model:
+                by_model.setdefault(pair.model, []).append(" against ".join(pair.names))
+        if len(by_model) == 1:
+            notes = [f"Exact figures hold in the {model}." for model in by_model]
+        else:
+            notes = [f"In the {model}: {', '.join(pairs)}." for model, pairs in by_model.items()]
+        return (*notes, *(note for pair in self.pairs.values() for note in pair.notes))
 
     @property
     def real_deck(self) -> list[list[Estimate | None]]:
@@ -192,6 +209,7 @@ class CrossTable:
             "real_deck": [[cell and cell.to_dict() for cell in row] for row in self.real_deck],
             "mean": [estimate.to_dict() for estimate in self.mean_mbb],
             "pairs": [found.to_dict() for found in self.pairs.values()],
+            "notes": list(self.notes),
         }
 
     def save_report(self, path: str | os.PathLike[str], *, force: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""What node locks change, and what adapting to them wins. All figures hold in the independent-deck model."""
+"""What node locks change, and what adapting to them wins."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from badugi.strategy import Strategy, core_of
-from badugi.wording import MODEL, seat_names
+from badugi.wording import MODEL, no_shared_model, seat_names
+from badugi_abstractions.card_model import CardModel
 from badugi_game.errors import BadugiError
 from badugi_game.notation.history import STAGE_WORDS, action_words
 from badugi_game.public_state import PublicState
@@ -16,7 +17,7 @@ from badugi_game.root import Root
 from badugi_game.rules import IP, SEATS
 from badugi_game.values import N_VALUES, Vector, value_group
 from badugi_solver.evaluation.decisions import Reached, follow_play
-from badugi_solver.evaluation.head_to_head import head_to_head
+from badugi_solver.evaluation.head_to_head import head_to_head, shared_model
 from badugi_solver.strategy.file import SolveRecord
 from badugi_solver.strategy.policy import Policy
 from badugi_solver.training.stopping import free_seat
@@ -51,7 +52,10 @@ class Change:
 
 @dataclass(frozen=True)
 class LockReport:
-    """Figures are in mbb/hand, by seat. In a spot each counts from half the pot."""
+    """Figures are in mbb/hand, by seat. In a spot each counts from half the pot.
+
+    They hold in the model that `game` names, except as `notes` say.
+    """
 
     locks: tuple[str, ...]
     baseline: str  # its name
@@ -59,24 +63,30 @@ class LockReport:
     free_seat: str | None  # None if both seats have locks
     baseline_mbb: dict[str, float]  # the game's value without the locks
     locked_mbb: dict[str, float]  # and with them
-    unadapted_mbb: dict[str, float]  # the baseline's seat against the locked strategy's other seat
+    #: The baseline's seat against the locked strategy's other seat. None if no model holds both.
+    unadapted_mbb: dict[str, float] | None
     shortfall_mbb: float | None  # what a best response to the locked player wins beyond the free seat's play
     countered_mbb: float | None  # the free seat's result against a best response to its adapted play
     baseline_exploitability_mbb: float | None
     changes: tuple[Change, ...]  # the largest of each seat, largest first
+    game: str = MODEL
+    notes: tuple[str, ...] = ()
 
     @property
     def gain_mbb(self) -> float | None:
         """What the free seat wins against the locked player by adapting, beyond playing the baseline."""
-        return None if self.free_seat is None else self.locked_mbb[self.free_seat] - self.unadapted_mbb[self.free_seat]
+        if self.free_seat is None or self.unadapted_mbb is None:
+            return None
+        return self.locked_mbb[self.free_seat] - self.unadapted_mbb[self.free_seat]
 
     def to_dict(self) -> dict[str, Any]:
         changes = [{**asdict(change), "hands": list(change.hands)} for change in self.changes]
-        lists = {"locks": list(self.locks), "changes": changes}
-        return {**asdict(self), **lists, "gain_mbb": self.gain_mbb, "game": MODEL}
+        lists = {"locks": list(self.locks), "changes": changes, "notes": list(self.notes)}
+        return {**asdict(self), **lists, "gain_mbb": self.gain_mbb}
 
     def __str__(self) -> str:
         lines = [*(f"Lock: {lock}" for lock in self.locks), f"Baseline: {self.baseline}", "", *self._winnings()]
+        lines += self.notes
         for seat in sorted(SEATS, key=lambda seat: seat == self.free_seat):
             role = "adapting" if seat == self.free_seat else "locked"
             lines += ["", f"What changed most for the {self.seat_names[seat]} ({role}):"]
@@ -89,13 +99,13 @@ class LockReport:
         seat = self.free_seat or SEATS[IP]
         rows = {
             "with no locks": self.baseline_mbb[seat],
-            "against the locked player, without adapting": self.unadapted_mbb[seat],
+            "against the locked player, without adapting": self.unadapted_mbb[seat] if self.unadapted_mbb else None,
             "against the locked player, " + ("adapting" if self.free_seat else "locked too"): self.locked_mbb[seat],
         }
         if self.countered_mbb is not None:
             rows["adapting, against a best response instead"] = self.countered_mbb
-        lines = [f"What the {self.seat_names[seat]} wins, in mbb/hand (independent-deck model):"]
-        lines += [f"  {label:<44}{mbb:>+10,.1f}" for label, mbb in rows.items()]
+        lines = [f"What the {self.seat_names[seat]} wins, in mbb/hand ({self.game}):"]
+        lines += [f"  {label:<44}{mbb:>+10,.1f}" for label, mbb in rows.items() if mbb is not None]
         if self.gain_mbb is None or self.shortfall_mbb is None:
             return lines
         moved = self.locked_mbb[seat] - self.baseline_mbb[seat]
@@ -114,28 +124,39 @@ class LockReport:
 def lock_report(locked: Strategy, baseline: Strategy, *, changes: int = 5, threads: int | None = None) -> LockReport:
     """Compare a strategy solved with locks and one of the same game without. `changes` is the number for each seat."""
     if not isinstance(locked, Strategy) or not isinstance(baseline, Strategy):
-        raise BadugiError("a lock report compares two strategies, from solve, spot or load")
+        raise BadugiError(
+            "a lock report compares two strategies, from solve, spot or load", "lock_report_needs_strategies"
+        )
     record, policy, plain = locked.record, core_of(locked).policy, core_of(baseline).policy
     if record is None or not record.locks:
-        raise BadugiError(f"{locked.name} was not solved with locks; give the locked strategy first")
+        raise BadugiError(
+            f"{locked.name} was not solved with locks; give the locked strategy first",
+            "not_locked",
+            strategy=locked.name,
+        )
     if not isinstance(changes, int) or changes < 0:
-        raise BadugiError(f"changes must be a whole number from 0 up, not {changes!r}")
+        raise BadugiError(
+            f"changes must be a whole number from 0 up, not {changes!r}", "bad_change_count", given=repr(changes)
+        )
     check_baseline(baseline, policy.root)
     free = free_seat(core_of(locked).analyst.locks)
     found = sorted(_changes(policy, plain), key=lambda c: -c.weight)
     largest = [change for seat in SEATS for change in [c for c in found if c.player == seat][:changes]]
+    model = shared_model(policy, plain)
     return LockReport(
         locks=record.locks,
         baseline=baseline.name,
         seat_names=seat_names(policy.start),
         free_seat=None if free is None else SEATS[free],
-        baseline_mbb=_by_seat(baseline.record.value_mbb if baseline.record else head_to_head(plain, plain, threads)),
-        locked_mbb=_by_seat(record.value_mbb),
-        unadapted_mbb=_by_seat(head_to_head(plain, policy, threads)),
+        baseline_mbb=_self_play(baseline, model, threads),
+        locked_mbb=_self_play(locked, model, threads),
+        unadapted_mbb=_by_seat(head_to_head(plain, policy, threads)) if model else None,
         shortfall_mbb=None if free is None else shortfall_mbb(record, free),
         countered_mbb=None if free is None else -record.best_response_mbb[1 - free],
         baseline_exploitability_mbb=baseline.record.exploitability_mbb if baseline.record else None,
         changes=tuple(sorted(largest, key=lambda change: -change.weight)),
+        game=(model or policy.model).name,
+        notes=_model_notes(locked, baseline, model),
     )
 
 
@@ -148,7 +169,29 @@ def check_baseline(baseline: Strategy, root: Root) -> None:
     """Refuse a baseline that is not an unlocked strategy for this very game."""
     core_of(baseline).root.check_same(root, f"the baseline {baseline.name} is for another game")
     if baseline.record and baseline.record.locks:
-        raise BadugiError(f"the baseline {baseline.name} was itself solved with locks")
+        raise BadugiError(
+            f"the baseline {baseline.name} was itself solved with locks", "baseline_is_locked", strategy=baseline.name
+        )
+
+
+def _self_play(strategy: Strategy, model: CardModel | None, threads: int | None) -> dict[str, float]:
+    """In `model`, or with none in the strategy's own."""
+    policy = core_of(strategy).policy
+    if model and model.n_levels != policy.model.n_levels:
+        policy = policy.in_model(model)
+    elif strategy.record:
+        return _by_seat(strategy.record.value_mbb)
+    return _by_seat(head_to_head(policy, policy, threads))
+
+
+def _model_notes(locked: Strategy, baseline: Strategy, shared: CardModel | None) -> tuple[str, ...]:
+    levels = [core_of(strategy).policy.model.n_levels for strategy in (locked, baseline)]
+    if shared is None:
+        reason = no_shared_model((locked.name, baseline.name), levels)
+        return (f"{reason} So the gain from adapting is unknown, and each value is in its strategy's own model.",)
+    if levels[0] == levels[1]:
+        return ()
+    return ("The two differ in their levels. Errors and best responses are in each strategy's own model.",)
 
 
 def _by_seat(figures: tuple[float, float]) -> dict[str, float]:

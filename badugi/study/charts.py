@@ -6,20 +6,29 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from badugi.advice import VALUE_NAMES
 from badugi.strategy import Strategy, core_of
+from badugi.study import blockers
+from badugi.study.grids import (
+    HAND_COLUMN_TITLE,
+    Labelled,
+    by_top_card,
+    hand_columns,
+    ratio,
+    situation_grid,
+    top_two_grid,
+)
 from badugi.study.parts import Grid
 from badugi.study.plots import chart_figure, save_figure
-from badugi.wording import MODEL, game_words, seat_names
-from badugi_game.cards import RANKS
+from badugi.tables import VALUE_NAMES
+from badugi.wording import MODEL, game_words, model_note, seat_names
 from badugi_game.errors import BadugiError
 from badugi_game.notation.typed_text import one_of, plain, quoted
 from badugi_game.public_state import PublicState
 from badugi_game.rules import IP, LAST_ROUND, N_DRAWS, OOP, SEATS
-from badugi_game.values import N_VALUES, VALUE_RANKS, VALUE_SIZES, VALUE_TOPS, Vector, value_group
+from badugi_game.values import N_VALUES, VALUE_SIZES, Vector, value_group
 from badugi_solver.evaluation.census import BETTING, LAST_ROUND_DECISIONS, Census, DrawKey, LastRoundKey, take_census
+from badugi_solver.evaluation.decisions import Reached
 
 CHARTS = {
     "open": "What to open",
@@ -28,21 +37,24 @@ CHARTS = {
     "break": "When to break a badugi",
     "snow": "When to snow",
     "last-round": "Betting and calling in the last round",
+    "blockers": "Where the cards seen matter most",
 }
 #: Lines rarer than this are left out of the sums, unless the caller asks otherwise.
 MIN_FREQUENCY = 1e-5
 _LEAST_MIN_FREQUENCY = 1e-9
-_OTHER_NAMES = {"3-bet": "three-bet", "3bet": "three-bet", "threebet": "three-bet", "thresholds": "last-round"}
+_OTHER_NAMES = {
+    "3-bet": "three-bet",
+    "3bet": "three-bet",
+    "threebet": "three-bet",
+    "thresholds": "last-round",
+    "blocker": "blockers",
+}
 _KINDS = ("pat", "1", "2+")
 _DRAW_NAMES = ("First draw", "Second draw", "Third draw")
 _AFTER = dict(zip(BETTING, ("checking", "calling", "betting", "raising"), strict=True))
 #: A way of betting gets a row in the snow chart if some kind of hand snows this often after it.
 _LEAST_SNOW = 0.005
 _AT_THE_DRAW, _BEFORE_THE_DRAW = "such hands that reach the draw", "such hands that reach the draw or fold just before"
-_SECONDS = np.array([ranks[-2] if len(ranks) > 1 else -1 for ranks in VALUE_RANKS])
-
-#: Labels, each with the values (1092,) that it covers.
-_Labelled = dict[str, NDArray[np.bool_]]
 
 
 @dataclass(frozen=True)
@@ -72,7 +84,7 @@ class Threshold:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """Figures hold in the independent-deck model."""
+    """Figures hold in the model that `game` names."""
 
     name: str
     title: str
@@ -82,10 +94,11 @@ class Chart:
     notes: tuple[str, ...] = ()
     left_out: float = 0.0  # the share of hands that enter a line too rare to be counted
     scope: str = ""  # the game that the chart is for
+    game: str = MODEL
 
     def plot(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write a picture: PNG, SVG or PDF by the file's ending."""
-        save_figure(chart_figure(self.title, self.scope, self.grids, self.notes), path, force)
+        save_figure(chart_figure(self.title, self.scope, self.grids, (*self.notes, model_note(self.game))), path, force)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as ``badugi range --chart NAME --json`` prints it."""
@@ -98,17 +111,17 @@ class Chart:
             "thresholds": [_plain_fields(threshold) for threshold in self.thresholds],
             "notes": list(self.notes),
             "left_out": self.left_out,
-            "game": MODEL,
+            "game": self.game,
         }
 
 
 def chart(strategy: Strategy, name: str, *, min_frequency: float = MIN_FREQUENCY, progress: bool = False) -> Chart:
-    """One of ``open``, ``defend``, ``three-bet``, ``break``, ``snow`` and ``last-round``.
+    """One of ``open``, ``defend``, ``three-bet``, ``break``, ``snow``, ``last-round`` and ``blockers``.
 
-    The last three sum over the lines that arise at least `min_frequency` of the time.
+    The last four sum over the lines that arise at least `min_frequency` of the time.
     """
     typed = "-".join(plain(name, "a chart's name", 100).replace("_", " ").split())
-    key, start = _OTHER_NAMES.get(typed, typed), core_of(strategy).start
+    key = _OTHER_NAMES.get(typed, typed)
     if key not in CHARTS:
         raise BadugiError(
             f"there is no chart {quoted(name)}; choose {one_of(CHARTS)}",
@@ -116,11 +129,15 @@ def chart(strategy: Strategy, name: str, *, min_frequency: float = MIN_FREQUENCY
             text=name,
             choices=list(CHARTS),
         )
-    names, scope = seat_names(start), _scope(strategy)
+    core = core_of(strategy)
+    start = core.start
+    blank = Chart(key, CHARTS[key], seat_names(start), (), scope=_scope(strategy), game=core.policy.model.name)
+    if key == "blockers":
+        return _blockers_chart(blank, strategy, min_frequency, progress)
     if key in ("open", "defend", "three-bet"):
         rare = "The answer is for hands that raised. The weakest seldom do, so their cells count for little."
         grids = tuple(_first_round_grids(strategy, key))
-        return Chart(key, CHARTS[key], names, grids, notes=(rare,) if key == "three-bet" else (), scope=scope)
+        return replace(blank, grids=grids, notes=(rare,) if key == "three-bet" else ())
     if key != "last-round" and start.round == LAST_ROUND:
         raise BadugiError(
             f"{strategy.name} begins after the last draw, so it has no {key} chart",
@@ -129,17 +146,13 @@ def chart(strategy: Strategy, name: str, *, min_frequency: float = MIN_FREQUENCY
             chart=key,
         )
     census = _census(strategy, min_frequency, key == "last-round", progress)
-    notes = ["Each line counts as often as it arises when the strategy plays itself."]
-    if census.left_out:
-        notes[0] += (
-            f" Lines rarer than 1 in {1 / min_frequency:,.0f} are left out ({census.left_out:.1%} of hands enter one)."
-        )
+    notes = [_counting_note(census, min_frequency)]
     if key == "last-round":
         notes.insert(0, "The hand named is the cut that fits the strategy best: bet, or call, with it or better.")
         order = sorted(census.last_round, key=lambda line: (line.kinds, LAST_ROUND_DECISIONS.index(line.actions)))
         thresholds = tuple(_threshold(line, census.last_round[line]) for line in order)
         grids = tuple(_last_round_grids(census, start))
-        return Chart(key, CHARTS[key], names, grids, thresholds, tuple(notes), census.left_out, scope)
+        return replace(blank, grids=grids, thresholds=thresholds, notes=tuple(notes), left_out=census.left_out)
     notes.append('"v 1" means that the opponent\'s latest draw was one card.')
     if census.draws_by_betting:
         notes.append(
@@ -152,7 +165,26 @@ def chart(strategy: Strategy, name: str, *, min_frequency: float = MIN_FREQUENCY
                 f"The betting is the player's strongest action in the round. Rows under {_LEAST_SNOW:.1%} are left out."
             )
     grids = tuple(_break_grids(census, start) if key == "break" else _snow_grids(census, start))
-    return Chart(key, CHARTS[key], names, grids, (), tuple(notes), census.left_out, scope)
+    return replace(blank, grids=grids, notes=tuple(notes), left_out=census.left_out)
+
+
+def _blockers_chart(blank: Chart, strategy: Strategy, min_frequency: float, progress: bool) -> Chart:
+    if (levels := core_of(strategy).policy.model.levels) is None:
+        raise BadugiError(
+            f"{strategy.name} was solved without levels, so the cards seen never change its play and it has no "
+            "blockers chart; solve one with --levels 6",
+            "chart_needs_levels",
+            strategy=strategy.name,
+        )
+    tally = blockers.BlockerTally(levels)
+    census = _census(strategy, min_frequency, True, progress, tally.visit)
+    notes = (*blockers.NOTES, _counting_note(census, min_frequency))
+    return replace(blank, grids=tuple(tally.grids()), notes=notes, left_out=census.left_out)
+
+
+def _counting_note(census: Census, min_frequency: float) -> str:
+    rare = f" Lines rarer than 1 in {1 / min_frequency:,.0f} are left out ({census.left_out:.1%} of hands enter one)."
+    return "Each line counts as often as it arises when the strategy plays itself." + (rare if census.left_out else "")
 
 
 def _scope(strategy: Strategy) -> str:
@@ -165,7 +197,13 @@ def _scope(strategy: Strategy) -> str:
     return text + (f" Locked: {'; '.join(locks)}." if locks else "")
 
 
-def _census(strategy: Strategy, min_frequency: float, last_round: bool, progress: bool) -> Census:
+def _census(
+    strategy: Strategy,
+    min_frequency: float,
+    last_round: bool,
+    progress: bool,
+    visit: Callable[[Reached], None] | None = None,
+) -> Census:
     if not isinstance(min_frequency, float) or not _LEAST_MIN_FREQUENCY <= min_frequency < 1:
         raise BadugiError(
             f"the least frequency must be from {_LEAST_MIN_FREQUENCY:g} to below 1, not {min_frequency!r}",
@@ -173,7 +211,7 @@ def _census(strategy: Strategy, min_frequency: float, last_round: bool, progress
             least=_LEAST_MIN_FREQUENCY,
             given=repr(min_frequency),
         )
-    return take_census(core_of(strategy).policy, min_frequency, last_round, progress)
+    return take_census(core_of(strategy).policy, min_frequency, last_round, progress, visit)
 
 
 def _first_round_grids(strategy: Strategy, name: str) -> Iterator[Grid]:
@@ -206,27 +244,25 @@ def _first_round_grids(strategy: Strategy, name: str) -> Iterator[Grid]:
         section = f"The {state.seat_name(state.player)}, {situation}: {split}"
         counted = table.probabilities.T * table.range
         for size, title in ((4, "badugis"), (3, "tris"), (2, "two-card hands (x: one-card)")):
-            grid = _top_two_grid(section, title, size, counted, table.actions, focus, table.line_frequency)
+            grid = top_two_grid(section, title, size, counted, table.actions, focus, table.line_frequency)
             yield replace(grid, share_of="such hands that raised" if history == "rr" else "such hands dealt")
 
 
 def _break_grids(census: Census, start: PublicState) -> Iterator[Grid]:
-    actions, columns = ("break", "pat"), _by_top_card(4)
+    actions, columns = ("break", "pat"), by_top_card(4)
     for draw_index in range(start.round, N_DRAWS):
         section = f"{_DRAW_NAMES[draw_index]}: % of badugis broken"
         rows = _draw_rows(census, start, draw_index, lambda key: True)
         rows = {label: counted[::-1] for label, counted in rows.items()}
-        grid = _situation_grid(section, "by situation", "player", "top card", rows, columns, actions, "break")
+        grid = situation_grid(section, "by situation", "player", "top card", rows, columns, actions, "break")
         yield replace(grid, share_of=_AT_THE_DRAW)
         if against_pat := _draw_rows(census, start, draw_index, lambda key: key.opponent_kind == 0):
             counted = np.sum(list(against_pat.values()), axis=0)[::-1]
-            grid = _top_two_grid(section, "against a pat hand", 4, counted, actions, "break")
+            grid = top_two_grid(section, "against a pat hand", 4, counted, actions, "break")
             yield replace(grid, share_of=_AT_THE_DRAW)
         if rows := _round_rows(census, start, draw_index, lambda key: True):
             fates = ("pat", "break", "fold")
-            grid = _situation_grid(
-                section, "folded before the draw", "player", "top card", rows, columns, fates, "fold"
-            )
+            grid = situation_grid(section, "folded before the draw", "player", "top card", rows, columns, fates, "fold")
             yield replace(grid, share_of=_BEFORE_THE_DRAW)
 
 
@@ -247,12 +283,12 @@ def _snow_grids(census: Census, start: PublicState) -> Iterator[Grid]:
 
 def _snow_grid(draw_index: int, title: str, rows: dict[str, Vector], actions: tuple[str, ...], share_of: str) -> Grid:
     section, heading = f"{_DRAW_NAMES[draw_index]}: % of hands that snow", "top card of a tri (xx: worse hands)"
-    grid = _situation_grid(section, title, "player", heading, rows, _snow_columns(), actions, "snow")
+    grid = situation_grid(section, title, "player", heading, rows, _snow_columns(), actions, "snow")
     return replace(grid, share_of=share_of)
 
 
-def _snow_columns() -> _Labelled:
-    return {**_by_top_card(3), "xx": VALUE_SIZES < 3}
+def _snow_columns() -> Labelled:
+    return {**by_top_card(3), "xx": VALUE_SIZES < 3}
 
 
 def _snows_by_betting(
@@ -269,7 +305,7 @@ def _snows_by_betting(
         held = counted.sum(axis=0)
         for betting in BETTING:
             snowing = snows.get((label, betting), np.zeros(N_VALUES))
-            if _ratio(columns @ snowing, columns @ held).max() >= _LEAST_SNOW:
+            if ratio(columns @ snowing, columns @ held).max() >= _LEAST_SNOW:
                 rows[f"{label}, {_AFTER[betting]}"] = np.array([snowing, (held - snowing).clip(0)])
     return rows
 
@@ -309,11 +345,6 @@ def _row_label(start: PublicState, key: DrawKey) -> str:
 
 
 def _last_round_grids(census: Census, start: PublicState) -> Iterator[Grid]:
-    columns = {
-        **{f"{top}b": values for top, values in _by_top_card(4).items()},
-        **{f"{top}t": values for top, values in _by_top_card(3).items()},
-        "xx": VALUE_SIZES < 3,
-    }
     first = PublicState.start(start.rules, 2 * LAST_ROUND, start.rules.big_blind)
     situations = ("first to act", "facing a bet", "checked to", "facing a bet after checking")
     sections = (f"The {start.seat_name(OOP)} may bet", f"The {start.seat_name(OOP)} has checked")
@@ -322,13 +353,13 @@ def _last_round_grids(census: Census, start: PublicState) -> Iterator[Grid]:
         keys = [key for key in sorted(census.last_round) if key.actions == actions]
         rows = {" / ".join(_KINDS[kind] for kind in key.kinds) or "all": census.last_round[key] for key in keys}
         rules = [_threshold(key, census.last_round[key]) for key in keys]
-        grid = _situation_grid(
+        grid = situation_grid(
             sections[index // 2],
             f"{start.seat_name(state.player)}, {situation}",
             f"last draw: {_short_name(start, OOP)} / {_short_name(start, IP)}",
-            "top card of a badugi (b) or tri (t); xx: worse hands",
+            HAND_COLUMN_TITLE,
             rows,
-            columns,
+            hand_columns(),
             state.legal_actions,
             None,
         )
@@ -347,58 +378,13 @@ def _threshold(key: LastRoundKey, counted: Vector) -> Threshold:
         group=value_group(n_above - 1) if n_above else None,
         stronger_share=float(held[:n_above].sum() / held.sum()),
         frequency=float(active.sum() / held.sum()),
-        weaker_frequency=float(_ratio(active[n_above:].sum(), held[n_above:].sum())),
+        weaker_frequency=float(ratio(active[n_above:].sum(), held[n_above:].sum())),
         weight=float(held.sum()),
     )
 
 
-def _top_two_grid(
-    section: str,
-    title: str,
-    size: int,
-    counted: Vector,
-    actions: tuple[str, ...],
-    focus: str | None,
-    scale: float = 1.0,
-) -> Grid:
-    """Hands of one size by their two highest cards. One-card hands join the two-card ones."""
-    hands = VALUE_SIZES <= 2 if size == 2 else size == VALUE_SIZES
-    rows = {RANKS[top]: hands & (top == VALUE_TOPS) for top in sorted(set(VALUE_TOPS[hands].tolist()))}
-    columns = {(RANKS + "x")[second]: second == _SECONDS for second in sorted(set(_SECONDS[hands].tolist()))}
-    cells = np.array([[counted @ (row & column) for column in columns.values()] for row in rows.values()])
-    weights, labels = cells.sum(axis=2), ("top card", "next card", tuple(rows), tuple(columns))
-    return Grid(section, title, *labels, actions, focus, _ratio(cells, weights[..., None]), weights * scale)
-
-
-def _situation_grid(
-    section: str,
-    title: str,
-    row_title: str,
-    column_title: str,
-    rows: dict[str, Vector],
-    columns: _Labelled,
-    actions: tuple[str, ...],
-    focus: str | None,
-) -> Grid:
-    counted = np.reshape(list(rows.values()), (len(rows), len(actions), N_VALUES))
-    cells = (counted @ np.transpose(list(columns.values()))).swapaxes(1, 2)
-    weights = cells.sum(axis=2)
-    frequencies = _ratio(cells, weights[..., None])
-    return Grid(
-        section, title, row_title, column_title, tuple(rows), tuple(columns), actions, focus, frequencies, weights
-    )
-
-
-def _by_top_card(size: int) -> _Labelled:
-    return {RANKS[top]: np.equal(VALUE_SIZES, size) & np.equal(VALUE_TOPS, top) for top in range(size - 1, len(RANKS))}
-
-
 def _short_name(start: PublicState, seat: int) -> str:
     return SEATS[seat].upper() if start.first_stage else start.seat_name(seat)
-
-
-def _ratio(part: Vector, whole: Vector) -> Vector:
-    return part / np.where(whole > 0, whole, 1)
 
 
 def _plain_fields(result: Grid | Threshold) -> dict[str, Any]:

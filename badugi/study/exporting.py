@@ -12,9 +12,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from badugi.advice import VALUE_NAMES, Table
 from badugi.strategy import Strategy, core_of
-from badugi.wording import MODEL
+from badugi.tables import VALUE_NAMES, Table
 from badugi_game.cards import HAND_SIZE
 from badugi_game.errors import BadugiError
 from badugi_game.paths import user_path
@@ -149,7 +148,7 @@ def _csv_pieces(tables: Iterable[Table]) -> Iterator[str]:
 
 
 def _json_pieces(strategy: Strategy, tables: Iterable[Table]) -> Iterator[str]:
-    head = {"strategy": strategy.name, "game": MODEL, "rules": vars(strategy.rules)}
+    head = {"strategy": strategy.name, "game": core_of(strategy).policy.model.name, "rules": vars(strategy.rules)}
     yield json.dumps({**head, "values": VALUE_NAMES})[:-1] + ', "decisions": ['
     for index, table in enumerate(tables):
         decision = {

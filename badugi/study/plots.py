@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from badugi.study.parts import GROUP_NAMES, Grid, PlayerRange
-from badugi.wording import MODEL_NOTE
 from badugi_game.errors import BadugiError
 from badugi_game.notation.history import action_words
 from badugi_game.paths import user_path
@@ -168,5 +167,5 @@ def _draw_grid(axes: "Axes", grid: Grid, with_key: bool) -> None:
 
 
 def _write_notes(figure: "Figure", notes: Iterable[str]) -> None:
-    lines = [textwrap.fill(note, int(15 * figure.get_figwidth())) for note in (*notes, MODEL_NOTE)]
+    lines = [textwrap.fill(note, int(15 * figure.get_figwidth())) for note in notes]
     figure.text(0.01, 0, "\n".join(lines), va="top", fontsize=8.5, color=_FAINT_TEXT)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from badugi.advice import Note, Table, line_notes
 from badugi.strategy import Strategy, core_of
 from badugi.study.parts import GROUP_OF, Group, PlayerRange
 from badugi.study.plots import range_figure, save_figure
-from badugi.wording import MODEL
+from badugi.tables import Note, Table, line_notes
+from badugi.wording import MODEL, model_note
 from badugi_game.notation.history import describe, parse_history
 from badugi_game.public_state import PublicState
 from badugi_game.rules import IP, OOP, SEATS
@@ -20,7 +20,7 @@ from badugi_solver.evaluation.analysis import Analyst
 
 @dataclass(frozen=True, eq=False)
 class RangeReport:
-    """Figures hold in the independent-deck model. Values are in big blinds from this point on."""
+    """Figures hold in the model that `game` names. Values are in big blinds from this point on."""
 
     history: str
     situation: str
@@ -29,6 +29,7 @@ class RangeReport:
     pot_bb: float
     line_frequency: float
     notes: tuple[Note, ...]
+    game: str = MODEL
 
     @property
     def frequencies(self) -> dict[str, float]:
@@ -38,7 +39,8 @@ class RangeReport:
     def plot(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write a picture: PNG, SVG or PDF by the file's ending."""
         heading = f"Ranges {f'after {self.history}' if self.history else 'at the start'}\n{self.situation}\n"
-        save_figure(range_figure(heading, list(self.ranges.values()), map(str, self.notes)), path, force)
+        notes = (*map(str, self.notes), model_note(self.game))
+        save_figure(range_figure(heading, list(self.ranges.values()), notes), path, force)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as ``badugi range --json`` prints it."""
@@ -61,7 +63,7 @@ class RangeReport:
             "notes": [note.text for note in self.notes],
             "note_codes": [note.code for note in self.notes],
             "note_facts": [note.facts for note in self.notes],
-            "game": MODEL,
+            "game": self.game,
         }
 
 
@@ -73,22 +75,23 @@ def range_report(
     frequency, pot = analyst.line_frequency(state), state.pot / state.rules.big_blind
     if state.is_over and not resolve:
         ranges = {SEATS[seat]: _waiting_range(analyst, state, seat, state.seat_name(seat)) for seat in (OOP, IP)}
-        return RangeReport(state.history, describe(state), None, ranges, pot, frequency, line_notes(analyst, state))
+        notes = line_notes(analyst, state)
+        return RangeReport(state.history, describe(state), None, ranges, pot, frequency, notes, analyst.model.name)
     table, within, other = strategy.table(history, resolve=resolve, progress=progress), state, 1 - state.player
     if resolve:
         resolved = core_of(strategy).resolved(state, progress)
         analyst, within = resolved.analyst, resolved.within(state)
-    values = (table.probabilities * table.ev_bb).sum(axis=1)
     ranges = {
-        table.player: _player_range(state.seat_name(state.player), table.range, values, table.equity, table),
+        table.player: _player_range(state.seat_name(state.player), table.range, table.value_bb, table.equity, table),
         SEATS[other]: _waiting_range(analyst, within, other, state.seat_name(other)),
     }
-    return RangeReport(state.history, table.situation, table.player, ranges, pot, frequency, table.notes)
+    return RangeReport(state.history, table.situation, table.player, ranges, pot, frequency, table.notes, table.game)
 
 
 def _waiting_range(analyst: Analyst, state: PublicState, seat: int, name: str) -> PlayerRange:
-    shares = analyst.beliefs(state).ranges[seat].copy()
-    return _player_range(name, shares, analyst.hand_evs(state, seat), analyst.equity(state, seat), None)
+    figures = np.array([analyst.hand_evs(state, seat), analyst.equity(state, seat)])
+    values, equity = analyst.mean_by_value(state, seat, figures)
+    return _player_range(name, analyst.model.by_value(analyst.shares(state, seat)), values, equity, None)
 
 
 def _player_range(

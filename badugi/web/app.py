@@ -96,7 +96,8 @@ class _Study:
     def advice(self, request: Request) -> Response:
         query = request.query_params
         strategy, _ = self._catalog.find(query.get("s"))
-        return JSONResponse(views.advice_view(strategy, query.get("h", ""), query.get("hand", "")))
+        history, hand = query.get("h", ""), query.get("hand", "")
+        return JSONResponse(views.advice_view(strategy, history, hand, query.get("discarded")))
 
     def compare(self, request: Request) -> Response:
         query = request.query_params

@@ -60,6 +60,7 @@ class StrategyCatalog:
             "name": strategy.name,
             "reviewed": key not in self._listed,
             "cap": strategy.rules.cap,
+            "game": core_of(strategy).policy.model.name,
             "is_spot": start.stage > 0,
             "exploitability_mbb": strategy.record.exploitability_mbb if strategy.record else None,
         }

@@ -26,7 +26,13 @@ def listen(port: int) -> socket.socket:
         listener.close()
         busy = error.errno == errno.EADDRINUSE
         cause = "is in use, perhaps by another 'badugi serve'" if busy else f"cannot be opened ({error.strerror})"
-        raise BadugiError(f"port {port} {cause}; choose another with --port, or --port 0 for any free one") from error
+        raise BadugiError(
+            f"port {port} {cause}; choose another with --port, or --port 0 for any free one",
+            "cannot_listen",
+            port=port,
+            is_busy=busy,
+            reason=error.strerror,
+        ) from error
     return listener
 
 

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from badugi.holdings import parse_discards
 from badugi.strategy import Strategy, core_of
 from badugi.web.refusals import RefusedError, refused_as
-from badugi.wording import MODEL
+from badugi.wording import model_names
 from badugi_game.cards import card_names
 from badugi_game.notation.hands import parse_hand
 from badugi_game.notation.history import parse_history
@@ -53,24 +54,24 @@ def node_view(strategy: Strategy, history: str) -> dict[str, Any]:
     view: dict[str, Any] = {"state": state_view(state, core_of(strategy).start)}
     if state.is_over:
         return view
-    table = strategy.table(state.history)
+    table, analyst, other = strategy.table(state.history), core_of(strategy).analyst, 1 - state.player
     return view | {
         "probabilities": _rounded(table.probabilities.T),
         "ev_bb": _rounded(table.ev_bb.T),
-        "value_bb": _rounded((table.probabilities * table.ev_bb).sum(axis=1)),
+        "value_bb": _rounded(table.value_bb),
         "equity": _rounded(table.equity),
-        "opponent_equity": _rounded(core_of(strategy).analyst.equity(state, 1 - state.player)),
+        "opponent_equity": _rounded(analyst.mean_by_value(state, other, analyst.equity(state, other))),
         # Not rounded: a rare hand must not turn into an absent one.
         "range": table.range.tolist(),
         "opponent_range": table.opponent_range.tolist(),
         "line_frequency": table.line_frequency,
         "read_as": core_of(strategy).policy.locate(state).read_as,
         "notes": [vars(note) for note in table.notes],
-        "game": MODEL,
+        "game": table.game,
     }
 
 
-def advice_view(strategy: Strategy, history: str, text: str) -> dict[str, Any]:
+def advice_view(strategy: Strategy, history: str, text: str, discarded: str | None = None) -> dict[str, Any]:
     """`Advice.to_dict` with the cards and the notes' codes. Only the cards, if the hand is over."""
     state = state_after(strategy, history)
     with refused_as("hand"):
@@ -78,7 +79,10 @@ def advice_view(strategy: Strategy, history: str, text: str) -> dict[str, Any]:
     cards = card_names(hand.cards) if hand.cards else list(str(hand))
     if state.is_over:
         return {"cards": cards}
-    advice = strategy.query(text, state.history)
+    if discarded is not None:
+        with refused_as("discarded"):
+            parse_discards(discarded, hand, state, core_of(strategy).policy.model)
+    advice = strategy.query(text, state.history, discarded=discarded)
     return advice.to_dict() | {"cards": cards, "notes": [vars(note) for note in advice.notes]}
 
 
@@ -93,8 +97,9 @@ def pair_view(a: Strategy, b: Strategy, history: str) -> dict[str, Any]:
     view = {"a": _play_view(a, first), "b": _play_view(b, second), "rule_differences": rule_differences}
     if first.is_over:
         return view
-    gaps = np.abs(core_of(a).policy.probabilities(first) - core_of(b).policy.probabilities(second))
-    return view | {"difference": _rounded(gaps.sum(axis=0) / 2), "game": MODEL}
+    gaps = np.abs(_stored_play(a, first) - _stored_play(b, second))
+    game = model_names(core_of(strategy).policy.model.name for strategy in (a, b))
+    return view | {"difference": _rounded(gaps.sum(axis=0) / 2), "game": game}
 
 
 def _play_view(strategy: Strategy, state: PublicState) -> dict[str, Any]:
@@ -102,12 +107,18 @@ def _play_view(strategy: Strategy, state: PublicState) -> dict[str, Any]:
     view: dict[str, Any] = {"state": state_view(state, core_of(strategy).start)}
     if state.is_over:
         return view
-    beliefs = core_of(strategy).analyst.beliefs(state)
+    analyst = core_of(strategy).analyst
     return view | {
-        "probabilities": _rounded(core_of(strategy).policy.probabilities(state)),
-        "range": beliefs.ranges[state.player].tolist(),
-        "is_assumed": beliefs.is_assumed(state.player),
+        "probabilities": _rounded(_stored_play(strategy, state)),
+        "range": analyst.model.by_value(analyst.shares(state, state.player)).tolist(),
+        "is_assumed": analyst.beliefs(state).is_assumed(state.player),
     }
+
+
+def _stored_play(strategy: Strategy, state: PublicState) -> NDArray[np.float64]:
+    """(actions, 1092), as a mean over the cards seen."""
+    core = core_of(strategy)
+    return core.analyst.mean_by_value(state, state.player, core.policy.probabilities(state))
 
 
 def _rounded(figures: NDArray[np.float64]) -> Any:

@@ -1,5 +1,6 @@
 """The pages in a real browser. Any error on its console fails the test."""
 
+import copy
 import os
 import re
 import shutil
@@ -9,10 +10,10 @@ import time
 import numpy as np
 import pytest
 
-from badugi.advice import VALUE_NAMES
 from badugi.coaching.drills import DrillSession
 from badugi.coaching.review_results import ReviewProgress
 from badugi.coaching.reviewing import review
+from badugi.tables import VALUE_NAMES
 from badugi.web import jobs
 from badugi.web.app import create_app
 from badugi.web.server import address_of, listen, make_server
@@ -61,9 +62,11 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def address(browser, small, rough, tmp_path_factory):
+def address(browser, small, rough, make_last_draw, tmp_path_factory):
     options = {"abstraction": Abstraction.uniform(4, 1), "iterations": 2, "cache": tmp_path_factory.mktemp("cache")}
-    server = make_server(create_app([small, rough], review_options=options))
+    aware = copy.copy(make_last_draw(6))
+    aware.name = "aware"
+    server = make_server(create_app([small, rough, aware], review_options=options))
     with listen(0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
@@ -192,6 +195,24 @@ def test_explore_advises_on_a_picked_or_typed_hand_with_the_discards_marked(app)
     app.forgive_refusal()
 
 
+def test_explore_says_in_both_languages_when_the_cards_seen_change_the_advice(app, make_last_draw):
+    strategy, url = make_last_draw(6), "/explore?s=aware&h=11/kb&hand="
+    hands = (name + "x" for name in VALUE_NAMES if len(name) == 3)
+    hand = next(hand for hand in hands if "by_cards" in strategy.query(hand, "11/kb").to_dict()["note_codes"])
+    for language, rule, model in (
+        ("ja", "なら.*それ以外は", "カード考慮"),
+        ("en", "If you have seen .*Otherwise", "card-aware"),
+    ):
+        app.open(f"{url}{hand}&lang={language}")
+        assert re.search(rule, app.text(".advice .notes"))
+        assert not re.search(r"undefined|seen\.|rule\.", app.text())
+        assert model in app.text(".footnote")
+    app.open(f"{url}6s4h2dKd&discarded=Qc")
+    assert "Thrown earlier: Qc" in app.text(".advice")
+    app.enter("hand", "As2h3dKd")
+    assert "discarded" not in app.page.url
+
+
 def test_train_plays_a_hand_by_keyboard_as_the_python_api_does(app, small):
     def reaches_a_showdown(seed):
         session = DrillSession(small, seat="ip", seed=seed)
@@ -316,5 +337,5 @@ def test_each_page_is_japanese_throughout_and_fits_a_phone(app, url, words):
     app.open(f"{url}&lang=ja")
     text = app.text()
     assert [word for word in words if word not in text] == []
-    assert re.findall(r"[a-z]{4,}", re.sub(r"small|rough|PokerStars|Pasted hands|\w+\.txt", "", text)) == []
+    assert re.findall(r"[a-z]{4,}", re.sub(r"small|rough|aware|PokerStars|Pasted hands|\w+\.txt", "", text)) == []
     assert app.page.evaluate("document.documentElement.scrollWidth") == 360

@@ -190,7 +190,7 @@ def test_every_phrase_is_in_both_languages():
     scripts = "".join(path.read_text("utf-8") for path in STATIC.glob("*.js"))
     sources = "".join(path.read_text("utf-8") for path in STATIC.parents[1].rglob("*.py"))
     notes = {"off_menu", "own_line", "opponent_line", "rare_line", "absent_hand", "other_keep", "free_fold"}
-    notes |= {"better_action", "worse_action", "toss_up"}
+    notes |= {"better_action", "worse_action", "toss_up", "early_discards", "discards_disagree"}
     skips = {*SkipCode, *re.findall(r'_Skip\(\s*"(\w+)"', sources)}
     assert "cancelled" in skips and all(f'"{code}"' in sources for code in notes)
     assert {f"note.{code}" for code in notes} | {f"skip.{code}" for code in skips} <= japanese.keys()
@@ -208,6 +208,18 @@ def test_a_session_plays_a_hand_and_shows_no_card_of_the_opponent_until_it_ends(
         session = client.post(f"{url}/act", params={"action": action}).json()
     assert session["score"]["decisions"] == len(session["table"]["grades"]) > 0
     assert client.post(f"{url}/deal").json()["table"]["hand_number"] == 2
+
+
+def test_a_strategy_with_levels_is_shown_by_value_and_advises_by_the_discards(aware):
+    with TestClient(app.create_app([aware]), base_url=ORIGIN) as client:
+        node, pair = (client.get(f"/api/{route}?h=ck/11/k").json() for route in ("node", "compare"))
+        assert (node["game"], len(node["opponent_equity"]), len(pair["difference"])) == ("card-aware model", 1092, 1092)
+        assert pair["a"]["range"] == node["range"]
+        url = "/api/advice?h=ck/11/k&hand=6s4h2dKd"
+        assert client.get(url).json()["by_cards"]
+        exact = aware.query("6s4h2dKd", "ck/11/k", discarded="Ac").to_dict()
+        assert client.get(f"{url}&discarded=Ac").json()["actions"] == exact["actions"]
+        assert_refused(client.get(f"{url}&discarded=Kd"), 400, "discarded", "both in the hand")
 
 
 def test_old_sessions_are_dropped(client):

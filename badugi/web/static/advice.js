@@ -9,7 +9,8 @@ import { changed, go, params } from "./router.js";
 import { errorBox, fixed, groupName, mixWords, noteList, percent, t } from "./words.js";
 
 // The notes about the line are shown beside the line.
-const HAND_NOTES = ["absent_hand", "toss_up", "better_action", "worse_action"];
+const HAND_NOTES = ["absent_hand", "by_cards", "toss_up", "better_action", "worse_action"];
+const DISCARD_NOTES = ["early_discards", "discards_disagree"];
 
 /** The cards of a hand that is still being picked, or null for any other text. */
 function partHand(text = "") {
@@ -17,8 +18,8 @@ function partHand(text = "") {
 }
 
 /** The advice, an `ApiError` if the hand cannot be read, or null while there is no whole hand. */
-export function fetchAdvice({ s, h, hand }) {
-  return partHand(hand) ? null : orError(lookUp("advice", { s, h, hand }));
+export function fetchAdvice({ s, h, hand, discarded }) {
+  return partHand(hand) ? null : orError(lookUp("advice", { s, h, hand, discarded }));
 }
 
 export function valueName(value) {
@@ -57,7 +58,8 @@ function answer(advice) {
       el("div", el("h3", valueName(advice.value)), stat(t("mode.equity"), percent(advice.equity))),
     ),
     actionTable(advice.actions, advice.cards),
-    noteList(advice.notes.filter(({ code }) => HAND_NOTES.includes(code))),
+    advice.discarded.length > 0 && el("p.hint", t("hand.discarded", { cards: advice.discarded.join(" ") })),
+    noteList(advice.notes.filter(({ code }) => [...HAND_NOTES, ...DISCARD_NOTES].includes(code))),
   ];
 }
 

@@ -7,7 +7,18 @@ import { actionTag, heatLegend, mixBar, rangeGrid } from "./grid.js";
 import { CELLS, EVERYTHING, ROWS, SINGLES, VALUES, findGroup, meanOf, mixOf, shareOf, summarise } from "./hands.js";
 import { actionTiles, handOver, headline, lineBar, stat } from "./line.js";
 import { changed, go, link } from "./router.js";
-import { fixed, groupName, mixWords, noteList, percent, seatName, situation, strategyName, t } from "./words.js";
+import {
+  fixed,
+  groupName,
+  mixWords,
+  modelNames,
+  noteList,
+  percent,
+  seatName,
+  situation,
+  strategyName,
+  t,
+} from "./words.js";
 
 const MODES = ["strategy", "value", "equity"];
 let lastOpened;
@@ -157,7 +168,7 @@ export function footnote(...strategies) {
   const accuracy = strategies
     .filter(({ exploitability_mbb }) => exploitability_mbb !== null)
     .map((strategy) => t("accuracy", { name: strategyName(strategy), mbb: fixed(strategy.exploitability_mbb, 1) }));
-  return el("p.footnote", [t("model"), ...accuracy].join(" "));
+  return el("p.footnote", [t("model", { model: modelNames(strategies.map(({ game }) => game)) }), ...accuracy].join(" "));
 }
 
 export async function render(given, setup) {

@@ -16,7 +16,7 @@ export function stageName({ stage }) {
 
 export function explorerLink(grade, s) {
   const open = grade.value.slice(0, 2).padEnd(grade.value.length, "*").padEnd(4, "x");
-  return link("explore", { s, h: grade.history, hand: grade.hand, open });
+  return link("explore", { s, h: grade.history, hand: grade.hand, discarded: grade.discarded.join(""), open });
 }
 
 export function verdictTag({ verdict }) {

@@ -6,7 +6,7 @@ import { explorerLink, gradeDetails, lossFigure, scoreBoard, stageName, takenCar
 import { actionTag, mixBar } from "./grid.js";
 import { stat } from "./line.js";
 import { changed, currentPage, go, link, redraw } from "./router.js";
-import { bb, errorBox, fixed, mixWords, percent, t, translated } from "./words.js";
+import { bb, errorBox, fixed, mixWords, modelNames, percent, t, translated } from "./words.js";
 
 const POLL_MILLISECONDS = 500;
 
@@ -208,7 +208,8 @@ function result(job) {
     warned.length > 0 && el("ul.notes", warned),
   );
   const columns = el(".columns", decisionsPanel(job), el(".stack", gamesPanel(job), skippedPanel(job)));
-  return el(".stack", summary, columns, el("p.footnote", t("model")));
+  const model = modelNames(job.games.map((game) => game.model));
+  return el(".stack", summary, columns, model && el("p.footnote", t("model", { model })));
 }
 
 export async function render({ job: id, page }, setup) {

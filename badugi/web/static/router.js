@@ -19,7 +19,9 @@ export function link(page, given = {}) {
 
 /** The address of this view with some parameters changed; null drops one. */
 export function changed(changes) {
-  return address(`/${currentPage()}`, { ...params(), ...changes });
+  // Discards belong to one hand at one decision.
+  const stale = "h" in changes || "hand" in changes ? { discarded: null } : {};
+  return address(`/${currentPage()}`, { ...params(), ...stale, ...changes });
 }
 
 export function redraw() {

@@ -17,7 +17,7 @@ import {
 } from "./grades.js";
 import { breadcrumb, keysOf, stat } from "./line.js";
 import { changed, currentPage, go, link, redraw } from "./router.js";
-import { actionName, bb, errorBox, seatName, signed, situation, t } from "./words.js";
+import { actionName, bb, errorBox, modelNames, seatName, signed, situation, t } from "./words.js";
 
 const SEATS = ["oop", "ip"];
 /** The server's answer to the latest move, which spares the next drawing a request. */
@@ -251,6 +251,6 @@ export async function render(given, setup) {
         mistakesPanel(session),
       ),
     ),
-    el("p.footnote", t("train.model")),
+    el("p.footnote", t("train.model", { model: modelNames([session.game]) })),
   );
 }

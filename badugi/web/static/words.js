@@ -101,16 +101,40 @@ export function situation(state) {
     .join(" · ");
 }
 
+/** The card models that figures hold in, given the server's names for them. */
+export function modelNames(games) {
+  return [...new Set(games)].map((game) => translated(`model.${game.split("-")[0]}`, game)).join(t("model.and"));
+}
+
+/** A condition on the cards seen, such as "low ends". */
+function seenWords(condition) {
+  const traits = condition.split(" ");
+  const height = ["low", "mixed", "high"].includes(traits[0]) && t(`seen.${traits.shift()}`);
+  const leans = traits.map((trait) => t(`seen.${trait}`)).join(t("comma"));
+  return leans ? t(height ? "seen.both" : "seen.leans", { height, leans }) : height;
+}
+
+function cardRule({ actions, seen, otherwise, mixed }) {
+  const words = (action) => t(mixed.includes(action) ? "rule.usually" : "rule.always", { action: actionName(action) });
+  const cases = [...new Set(actions)].map((action) => {
+    const conditions = seen.filter((_, index) => actions[index] === action).map(seenWords);
+    return t("rule.case", { action: words(action), seen: conditions.join(t("rule.or")) });
+  });
+  return t("rule", { cases: cases.join(t("rule.next")), otherwise: words(otherwise) });
+}
+
 /** Notes on how an answer was reached. `node` supplies the figures that their translations quote. */
 export function noteList(notes, node) {
   const misread = [...(node?.read_as ?? [])];
   const items = notes.map(({ code, text, facts }) => {
+    if (code === "by_cards") return cardRule(facts);
+    if (code === "early_discards") return translated("note.early_discards", text, { cards: facts.cards.join(" ") });
     if (code === "toss_up") {
       const actions = facts.actions.map((action) => actionName(action)).join(" / ");
       return translated("note.toss_up", text, { actions, error: fixed(facts.error_bb) });
     }
-    if (code === "better_action") {
-      return translated(facts.is_clear ? "note.better_action" : "note.better_action.slight", text, {
+    if (code === "better_action" || code === "discards_disagree") {
+      return translated(facts.is_clear === false ? "note.better_action.slight" : `note.${code}`, text, {
         action: actionName(facts.action),
         played: actionName(facts.played),
         gain: fixed(facts.gain_bb),
