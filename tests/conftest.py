@@ -1,12 +1,21 @@
 from functools import cache
+from unittest import mock
 
+import numpy as np
 import pytest
 
 import badugi
 from badugi_abstractions.abstraction import Abstraction
+from badugi_abstractions.betting import betting_rounds
+from badugi_abstractions.card_aware import model_for
+from badugi_abstractions.clustering import make_buckets
+from badugi_abstractions.shaping import plan_from_shapes
+from badugi_abstractions.tree import Layout, lines_per_block
 from badugi_game.public_state import PublicState
-from badugi_game.rules import STAGES, Rules
+from badugi_game.rules import LAST_ROUND, STAGES, Rules
 from badugi_game.values import N_VALUES, value_name
+from badugi_solver.masks import lock_classes
+from badugi_solver.training import planning
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import Settings
 from badugi_solver.training.solve import solve
@@ -28,6 +37,44 @@ def make_spot():
         return Problem(start, ranges, locks)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def mixed_plan():
+    """A tree whose blocks have any of `choices` of levels, at random, though never more than the block before.
+
+    `menus` are the menu sizes at each draw to come.
+    """
+
+    def make(start, choices, menus, classes=None):
+        buckets = make_buckets((8, 21), classes).with_levels(model_for(choices[-1], start), choices)
+        rng, betting = np.random.default_rng(0), betting_rounds(start.rules)
+        trunk_menus = menus[:1] * 2 * lines_per_block(betting, start.round, start.is_draw)
+        layout, shapes = Layout(start, buckets, np.array(trunk_menus, np.uint8).reshape(-1, 2)), []
+        for index in range(layout.n_subgames):
+            tiers, parts = np.array([len(choices) - 1 - index % len(choices)]), []
+            for round_index, menu in zip(range(start.round + 1, LAST_ROUND + 1), (*menus[1:], 0), strict=True):
+                n_lines = lines_per_block(betting, round_index) if menu else 0
+                parts += [3 * tiers + rng.integers(0, 2, len(tiers)), np.full(2 * n_lines * len(tiers), menu)]
+                tiers = tiers.repeat(n_lines * menu**2)
+                tiers = np.minimum(tiers, rng.integers(0, len(choices) + 1, len(tiers)))
+            shapes.append(np.concatenate(parts).astype(np.uint8))
+        return plan_from_shapes(layout, shapes)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def solve_mixed(mixed_plan):
+    """A solve on a `mixed_plan`."""
+
+    def run(problem, choices, menus, callback=None, **options):
+        settings = Settings(abstraction=Abstraction.uniform(8, 1), levels=choices[-1], **{"threads": 1, **options})
+        plan = mixed_plan(problem.start, choices, menus, lock_classes(problem.locks))
+        with mock.patch.object(planning, "make_plan", return_value=plan):
+            return solve(problem, settings, callback)
+
+    return run
 
 
 def _solve_cap_two(folder, name, abstraction, iterations):
