@@ -30,7 +30,7 @@ GRIDS = {2: (2,), 3: (3,), 6: (3, 2), 12: (3, 2, 2), 24: (3, 2, 2, 2)}
 MAX_LEVELS = max(GRIDS)
 MAX_SPARES = HAND_SIZE * (1 + N_DRAWS) - 1
 
-_MAX_CUTS = 2
+_MAX_AXES, _MAX_CUTS = len(GRIDS[MAX_LEVELS]), 2
 #: Where a direction is cut, as quantiles. Three slices lose least when the middle one is the largest.
 _QUANTILES = {2: (0.5,), 3: (0.29, 0.71)}
 #: Low cards are kept, so spare ones lean to the high ranks, by this much a rank: those dealt, and those drawn later.
@@ -57,7 +57,7 @@ class Levels:
             raise ValueError("its levels hold impossible numbers")
         if not (np.allclose(self.shares.sum(axis=1), 1) and np.allclose(self.steps.sum(axis=2), 1, atol=1e-4)):
             raise ValueError("its levels' chances do not sum to 1")
-        if np.abs(self.directions).max() > 100 or not np.ptp(self.directions, axis=1).all():
+        if np.abs(self.directions, dtype=np.int64).max() > 100 or not np.ptp(self.directions, axis=1).all():
             raise ValueError("its levels have impossible directions")
 
     def __len__(self) -> int:
@@ -90,9 +90,9 @@ class Levels:
         """Raises ValueError for anything but a grid."""
         numbers = np.frombuffer(data, "<i4")
         n_axes, n_directions = numbers[:2].tolist()
-        n, m, ranks = math.prod(numbers[2 : 2 + n_axes].tolist()), MAX_SPARES + 1, len(RANKS)
+        n, m, ranks = math.prod(numbers[2 : 2 + n_axes][:_MAX_AXES].tolist()), MAX_SPARES + 1, len(RANKS)
         shapes = [(n_axes,), (n_directions, ranks), (m, n_axes, _MAX_CUTS), (m, n), (m, n, ranks), (m, ranks, n, n)]
-        if not 0 < n <= MAX_LEVELS or min(n_axes, n_directions) < 1:
+        if not (0 < n <= MAX_LEVELS and 1 <= n_axes <= _MAX_AXES and n_directions >= 1):
             raise ValueError("its levels have no known grid")
         parts = np.split(numbers[2:], np.cumsum([math.prod(shape) for shape in shapes[:-1]]))
         slices, directions, cuts, *tables = (part.reshape(shape) for part, shape in zip(parts, shapes, strict=True))

@@ -74,7 +74,9 @@ def _read_buckets(container: Container, start: PublicState, maps: NDArray[np.int
     if container.header["model"] != CardAware.number:
         raise ValueError("it names no card model")
     model = CardAware(Levels.from_bytes(container.read("levels", _MAX_LEVELS_BYTES)), start.round)
-    return Buckets(maps, model, tuple(container.read("detail_levels", MAX_DETAILS)))
+    if not (levels := tuple(container.read("detail_levels", MAX_DETAILS))):
+        raise ValueError("its details have no levels")
+    return Buckets(maps, model, levels)
 
 
 def read_shape(container: Container, layout: Layout, index: int) -> Shape:

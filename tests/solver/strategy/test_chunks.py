@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from badugi_abstractions import buckets
+from badugi_abstractions.card_aware import model_for
 from badugi_abstractions.clustering import make_buckets
 from badugi_abstractions.tree import Layout
 from badugi_game.errors import BadugiError
@@ -19,40 +20,44 @@ from badugi_solver.strategy.file import STRATEGY_FORMAT, StrategyFile
 from badugi_solver.strategy.policy import CERTAIN, PolicyTable
 
 
-@pytest.fixture(scope="module")
-def table():
+@pytest.fixture(scope="module", params=[(1,), (1, 3, 6)], ids=["card-blind", "levels"])
+def table(request):
     """A subgame with uneven menus and widths, and random probabilities. Some actions and decisions are unused."""
     rng = np.random.default_rng(0)
-    layout = Layout(PublicState.start(Rules(cap=2), 3, 1200), make_buckets((8, 21, 100)), np.full((1, 2), 3, np.uint8))
+    start, choices = PublicState.start(Rules(cap=2), 3, 1200), request.param
+    maps = make_buckets((8, 21, 100)).with_levels(model_for(choices[-1], start), choices)
+    layout, last = Layout(start, maps, np.full((1, 2), 3, np.uint8)), maps.n_details - 1
     menus = np.array([[1, 5], [2, 3], [5, 1], [4, 4], [3, 2]])
-    shape = np.concatenate([[1], menus.ravel(), rng.integers(0, 3, menus.prod(axis=1).sum())]).astype(np.uint8)
+    shape = np.concatenate([[last - 2], menus.ravel(), rng.integers(0, last, menus.prod(axis=1).sum())]).astype(
+        np.uint8
+    )
     tree = layout.subgame(4, shape)
     rows = []
-    for n_actions, width in decisions_of(tree):
+    for n_actions, width, _ in decisions_of(tree):
         shares = rng.random(n_actions) * (rng.random(n_actions) < 0.7)
         certain = CERTAIN * shares.any()
         rows.append(rng.multinomial(certain, shares / max(shares.sum(), 1e-9) * (1 - 1e-12), width).T.ravel())
-    values = rng.normal(size=(tree.blocks["n_lines"][0], 2, N_VALUES)).astype(np.float32)
+    values = rng.normal(size=(tree.blocks["n_lines"][0], 2, choices[-1] * N_VALUES)).astype(np.float32)
     return PolicyTable(tree, np.concatenate(rows).astype(np.uint8), values)
 
 
 def decisions_of(tree):
-    """(actions, width) in table order, as docs/files.md gives it."""
+    """(actions, width, levels) in table order, as docs/files.md gives it."""
     betting = tree.betting
     for block in tree.blocks:
         for node, state in zip(betting.nodes, betting.states, strict=False):
             if state.round == block["round"]:
-                yield node["n_actions"], block["width"]
-    for line, width in zip(tree.lines, tree.blocks["width"][tree.line_blocks], strict=True):
-        yield line["menu"][0], width
-        yield from [(line["menu"][1], width)] * line["menu"][0]
+                yield int(node["n_actions"]), int(block["width"]), block["n_levels"]
+    for (first, second), block in zip(tree.lines["menu"].tolist(), tree.blocks[tree.line_blocks], strict=True):
+        for n_actions in [first] + [second] * first:
+            yield n_actions, int(block["width"]), block["n_levels"]
 
 
 def plain_packing(table):
     flags, rows, offset = [], [], 0
-    for n_actions, width in decisions_of(table.tree):
-        cells = table.cells[offset : offset + n_actions * width].reshape(n_actions, width)
-        in_use, offset = np.flatnonzero(cells.any(axis=1)), offset + cells.size
+    for n_actions, width, n_levels in decisions_of(table.tree):
+        cells = table.cells[offset : offset + n_actions * width].reshape(n_actions, n_levels, -1)
+        in_use, offset = np.flatnonzero(cells.any(axis=(1, 2))), offset + cells.size
         flags.append(sum(1 << action for action in in_use))
         rows.extend(np.diff(cells[in_use[:-1]].astype(int), prepend=0).ravel() % 256)
     return np.array(flags, np.uint8), np.array(rows, np.uint8)

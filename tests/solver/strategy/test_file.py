@@ -12,13 +12,17 @@ import numpy as np
 import pytest
 
 import badugi
+from badugi.strategy import core_of
 from badugi_abstractions.abstraction import Abstraction
+from badugi_abstractions.card_aware import CardAware
+from badugi_abstractions.levels import make_levels
 from badugi_game.errors import BadugiError
 from badugi_solver.strategy.container import Chunk, Container, Writer
 from badugi_solver.strategy.file import STRATEGY_FORMAT
 from badugi_solver.training.checkpoint import CHECKPOINT_FORMAT
 from badugi_solver.training.settings import Settings
 from badugi_solver.training.solve import solve
+from benchmarks.tools import best_responses_mbb
 
 HISTORIES = ("", "1", "11", "11/kb", "10/bc", "01/kk/41", "11/kk/10/b")
 ODD_VALUES = (
@@ -44,8 +48,13 @@ ODD_VALUES = (
 
 @pytest.fixture(scope="module")
 def container(make_spot):
-    settings = Settings(abstraction=Abstraction.uniform(8, 1), iterations=4, threads=1)
+    settings = Settings(abstraction=Abstraction.uniform(8, 1), iterations=4, threads=1, levels=1)
     return solve(make_spot("draw2", cap=1), settings).container
+
+
+@pytest.fixture(scope="module")
+def levelled(make_spot, solve_mixed):
+    return solve_mixed(make_spot("draw3", cap=1), (1, 3, 6), (3,), iterations=4).container
 
 
 @pytest.fixture
@@ -132,13 +141,70 @@ def test_a_newer_file_asks_for_an_upgrade(container, load):
     with pytest.raises(BadugiError, match=r"newer version.*upgrade"):
         load(written({"anything": 1}, {}, newer))
     with pytest.raises(BadugiError, match=r"newer draw model.*upgrade"):
-        load(written({**container.header, "model": container.header["model"] + 1}, chunks_of(container)))
+        load(written({**container.header, "model": CardAware.number + 1}, chunks_of(container)))
 
 
 @pytest.mark.parametrize("name", ["ranges", "buckets", "menus", "trunk/rows", "trunk/values", "3/shape", "3/flags"])
 def test_an_oversized_chunk_is_refused_before_it_is_unpacked(container, load, name):
     with pytest.raises(BadugiError, match=f"chunk {name} has an impossible size"):
         ask_everything(load(written(container.header, {**chunks_of(container), name: bytes(2_000_000)})))
+
+
+def test_a_file_with_levels_gives_back_its_model_and_tables(levelled, load):
+    policy = core_of(load(written(levelled.header, chunks_of(levelled)))).policy
+    assert levelled.header["model"] == 2 and struct.unpack_from("<I", levelled.data, 8) == (2,)
+    assert policy.model.levels.to_bytes() == make_levels(6).to_bytes()
+    assert policy.layout.buckets.levels == (1, 1, 1, 3, 3, 3, 6, 6, 6)
+    assert best_responses_mbb(policy) == pytest.approx(levelled.header["solve"]["best_response_mbb"], abs=0.01)
+
+
+def with_number(data, index, number, dtype="<i4"):
+    numbers = np.frombuffer(data, dtype).copy()
+    numbers[index] = number
+    return numbers.tobytes()
+
+
+DAMAGED_LEVELS = {
+    "absent": lambda data: None,
+    "empty": lambda data: b"",
+    "cut": lambda data: data[:-4],
+    "cut within a number": lambda data: data[:-1],
+    "lengthened": lambda data: data + bytes(4),
+    "no axes": lambda data: with_number(data, 0, 0),
+    "endless axes": lambda data: b"\xff\xff\xff\x7f" * 260_000,
+    "negative directions": lambda data: with_number(data, 1, -1),
+    "an unknown grid": lambda data: with_number(data, [2, 3], [2, 3]),
+    "a huge score": lambda data: with_number(data, 4, 101),
+    "the lowest score": lambda data: with_number(data, 4, -(2**31)),
+    "a flat direction": lambda data: with_number(data, slice(4, 17), 5),
+    "not a number": lambda data: with_number(data, -1, np.nan, "<f4"),
+    "chances above 1": lambda data: with_number(data, -1, 2, "<f4"),
+    "another grid": lambda data: make_levels(3).to_bytes(),
+}
+DAMAGED_DETAIL_LEVELS = {
+    "absent": lambda data: None,
+    "empty": lambda data: b"",
+    "cut": lambda data: data[1:],
+    "zero": lambda data: b"\0" + data[1:],
+    "no divisor": lambda data: b"\4" + data[1:],
+    "a coarse trunk": lambda data: data[:-1] + b"\3",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        pytest.param(name, damage, id=f"{name}: {fault}")
+        for name, faults in (("levels", DAMAGED_LEVELS), ("detail_levels", DAMAGED_DETAIL_LEVELS))
+        for fault, damage in faults.items()
+    ],
+)
+def test_damaged_levels_are_refused_on_opening(levelled, load, name, damage):
+    chunks = chunks_of(levelled)
+    if (data := damage(chunks.pop(name))) is not None:
+        chunks[name] = data
+    with pytest.raises(BadugiError, match=r"s\.badugi is damaged"):
+        load(written(levelled.header, chunks))
 
 
 def paths_into(node, path=()):
