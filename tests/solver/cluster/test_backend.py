@@ -102,6 +102,15 @@ def test_workers_share_the_subgames_and_give_the_same_bits(farm, expected):
     assert held_subgames(farm) == [[], [], []]
 
 
+def test_workers_give_the_same_bits_with_levels(farm, make_spot):
+    farm.resize(3)
+    problem, settings = make_spot("draw2", cap=1), replace(SETTINGS, levels=3, iterations=4)
+    with connect(farm.address, PROMPT) as backend:
+        stored = solve(problem, settings, None, backend)
+    assert stored.policy.model.n_levels == 3
+    assert contents(stored) == contents(solve(problem, settings))
+
+
 def test_a_checkpoint_resumes_on_other_workers_and_without_dask(farm, expected, saving):
     def until(iteration):
         return replace(saving, iterations=iteration, resume=True, force=True, keep_checkpoint=True)

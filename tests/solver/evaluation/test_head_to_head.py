@@ -8,7 +8,7 @@ from badugi_game.errors import BadugiError
 from badugi_game.notation.ranges import parse_range
 from badugi_game.public_state import PublicState
 from badugi_game.rules import Rules
-from badugi_solver.evaluation.head_to_head import head_to_head
+from badugi_solver.evaluation.head_to_head import head_to_head, shared_model
 from badugi_solver.evaluation.walk import View, Walk
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import Settings
@@ -23,7 +23,8 @@ def solve_spot(folder, abstraction, stage=3, pot=800, ip="any", cap=1):
 
 
 def plain_result(a, b):
-    return [1000 * a.ranges[s] @ Walk(View(s), a, b).evs(a.start, a.ranges[s], b.ranges[1 - s]) for s in (0, 1)]
+    unit = 1000 / a.model.frequency(a.start, a.ranges)
+    return [unit * a.ranges[s] @ Walk(View(s), a, b).evs(a.start, a.ranges[s], b.ranges[1 - s]) for s in (0, 1)]
 
 
 def test_the_kernel_agrees_with_the_plain_walk_across_abstractions(tmp_path):
@@ -33,6 +34,20 @@ def test_the_kernel_agrees_with_the_plain_walk_across_abstractions(tmp_path):
         assert head_to_head(core_of(a).policy, core_of(b).policy) == pytest.approx(
             plain_result(core_of(a).policy, core_of(b).policy), abs=0.01
         )
+
+
+def test_files_with_different_levels_meet_in_the_finer_model(make_spot, solve_mixed, tmp_path):
+    problem, loaded = make_spot("draw3", "K32A 32A 654 2A", "T42A 42A 873", cap=1), {}
+    for choices in ((1,), (1, 2), (1, 3), (1, 3, 6)):
+        solve_mixed(problem, choices, (3,), iterations=2 + choices[-1], output=tmp_path / str(choices[-1]))
+        loaded[choices[-1]] = badugi.load(tmp_path / str(choices[-1]))
+    one, two, three, six = (core_of(strategy).policy for strategy in loaded.values())
+    for a, b in ((one, six), (six, three)):
+        oop, ip = head_to_head(a, b)
+        assert (oop, ip) == pytest.approx(plain_result(a.in_model(six.model), b.in_model(six.model)), abs=0.01)
+        assert head_to_head(b, a) == pytest.approx((-ip, -oop), abs=0.01)
+    assert head_to_head(six, six) == pytest.approx(loaded[6].record.value_mbb, abs=0.01)
+    assert shared_model(two, three) is shared_model(six, two) is None
 
 
 def test_self_play_gives_the_games_value_and_sums_to_zero(rough):

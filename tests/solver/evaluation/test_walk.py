@@ -16,8 +16,8 @@ from benchmarks.tools import best_responses_mbb
 
 
 @pytest.fixture(scope="module")
-def policies(make_spot):
-    """Three ways to play from the second draw, on different menus. "usual" has empty tables."""
+def policies(make_spot, solve_mixed):
+    """Ways to play from the second draw, on different menus. "usual" has empty tables, and "six" up to six levels."""
     problem = make_spot("draw2", cap=1)
     wide, narrow = (
         solve(problem, Settings(abstraction=abstraction, iterations=6, threads=1)).policy
@@ -28,13 +28,15 @@ def policies(make_spot):
         return PolicyTable(table.tree, np.zeros_like(table.cells))
 
     usual = Policy(problem, emptied(narrow.trunk), lambda index: emptied(narrow.subgame(index)))
-    return {"wide": wide, "narrow": narrow, "usual": usual}
+    six = solve_mixed(problem, (1, 3, 6), (2, 3), iterations=6).policy
+    two = solve_mixed(problem, (1, 2), (2, 2), iterations=6).policy
+    return {"wide": wide, "narrow": narrow, "usual": usual, "six": six, "two": two}
 
 
-def random_ranges(seed):
+def random_ranges(seed, n=N_VALUES):
     """Two ranges with holes in them, so that some hands have no reach."""
     rng = np.random.default_rng(seed)
-    return rng.random((2, N_VALUES)) * (rng.random((2, N_VALUES)) < 0.7) / N_VALUES
+    return rng.random((2, n)) * (rng.random((2, n)) < 0.7) / n
 
 
 @pytest.mark.parametrize("seat", [OOP, IP])
@@ -54,6 +56,28 @@ def random_ranges(seed):
 def test_the_kernel_matches_the_plain_walk(policies, seat, own, opponent, options):
     view, own, opponent = View(seat, **options), policies[own], policies[opponent]
     state, reach = own.start.play("draw1", "draw0"), random_ranges(seat)
+    plain = Walk(view, own, opponent).evs(state, *reach)
+    fast = kernel_shortcut(view, own, opponent)(state, *reach)
+    meant = reach[0] > 0 if view.reached_only else slice(None)
+    np.testing.assert_allclose(fast[meant], plain[meant], atol=1e-5)
+
+
+@pytest.mark.parametrize("seat", [OOP, IP])
+@pytest.mark.parametrize(
+    ("own", "opponent", "model_of", "draws", "options"),
+    [
+        ("six", "six", "six", "11", {"best_from": 0}),
+        ("six", "six", "six", "00", {}),
+        ("two", "two", "two", "11", {}),
+        ("narrow", "six", "six", "01", {"reached_only": True}),
+        ("six", "usual", "six", "11", {"reached_only": True}),
+        ("six", "two", "wide", "11", {}),
+    ],
+)
+def test_the_kernel_matches_the_plain_walk_with_levels(policies, seat, own, opponent, model_of, draws, options):
+    view, model = View(seat, **options), policies[model_of].model
+    own, opponent = policies[own].in_model(model), policies[opponent].in_model(model)
+    state, reach = own.start.play(*(f"draw{count}" for count in draws)), random_ranges(seat, model.n_states)
     plain = Walk(view, own, opponent).evs(state, *reach)
     fast = kernel_shortcut(view, own, opponent)(state, *reach)
     meant = reach[0] > 0 if view.reached_only else slice(None)

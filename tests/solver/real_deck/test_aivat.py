@@ -6,6 +6,7 @@ import pytest
 import badugi
 from badugi.strategy import core_of
 from badugi_abstractions.abstraction import Abstraction
+from badugi_abstractions.independent_deck import INDEPENDENT_DECK
 from badugi_game.errors import BadugiError
 from badugi_game.rules import IP, OOP
 from badugi_game.values import N_VALUES, value_of
@@ -45,6 +46,18 @@ def test_it_is_unbiased_where_the_model_is_wrong(pair):
     found = play([Seating.of(IP, good, poor)], 80_000, 2)[0]
     assert abs(head_to_head(good, poor)[IP] - plain.mbb) > 3 * plain.ci95
     assert agree(found, plain)
+
+
+@pytest.mark.parametrize(("stage", "cap", "menus", "seat"), [("bet4", 2, (), OOP), ("draw2", 1, (2, 2), IP)])
+def test_it_is_unbiased_with_levels(make_spot, random_policy, stage, cap, menus, seat):
+    """A level plays alike at one decision after another, which the control variates' mean over the levels misses."""
+    problem = make_spot(stage, "32A", "654", cap=cap)
+    six, three = random_policy(problem, (1, 3, 6), menus), random_policy(problem, (3,), menus)
+    plain = play_match(six, three, 1_000_000, 1, threads=1).by_seat[seat]
+    found = play([Seating.of(seat, six, three)], 20_000, 2, threads=1)[0]
+    at_the_mean = head_to_head(*(policy.in_model(INDEPENDENT_DECK) for policy in (six, three)))[seat]
+    assert agree(found, plain)
+    assert abs(at_the_mean - plain.mbb) > 2 * plain.ci95
 
 
 def test_intervals_cover_the_truth_over_many_seeds():

@@ -51,6 +51,14 @@ def test_spots(tmp_path, stage):
     assert_kernel_plays_like_deal(spot, badugi.opponent("random", like=spot), 60)
 
 
+@pytest.mark.parametrize(("stage", "choices", "menus"), [("bet3", (3, 24), (4,)), ("draw1", (1, 3, 6), (3, 2, 2))])
+def test_the_kernel_reads_the_levels_of_real_cards_as_the_model_does(make_spot, random_policy, stage, choices, menus):
+    """Every state has its own random mixture, so a wrong level soon changes an action."""
+    problem = make_spot(stage, cap=1)
+    levelled, blind = random_policy(problem, choices, menus), random_policy(problem, (1,), menus)
+    assert_kernel_plays_like_deal(badugi.Strategy(levelled, "levels"), badugi.Strategy(blind, "blind"), 250)
+
+
 def test_threads_and_batches_do_not_change_the_result(small, rough, monkeypatch):
     result = play_match(core_of(small).policy, core_of(rough).policy, 20_001, 3, threads=1)
     assert result.estimate.hands == 20_002

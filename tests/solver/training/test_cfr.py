@@ -4,16 +4,19 @@ Regret matching turns a rounding error at a tie into another strategy, so the tw
 starts each pass from the kernel's state, and all of the state is compared after every pass.
 """
 
+from functools import lru_cache
+
 import numpy as np
 import pytest
 
 from badugi_abstractions.abstraction import Abstraction
 from badugi_abstractions.betting import FIRST_LINE
+from badugi_abstractions.card_model import Draw
 from badugi_abstractions.clustering import typical_range
-from badugi_abstractions.independent_deck import draw_model
+from badugi_game.cards import HAND_SIZE
 from badugi_game.notation.locks import parse_lock
 from badugi_game.rules import IP, OOP
-from badugi_game.values import BEST_VALUE, N_VALUES
+from badugi_game.values import BEST_VALUE, N_VALUES, VALUE_SIZES
 from badugi_solver.masks import lock_classes
 from badugi_solver.simd import simd_path
 from badugi_solver.strategy.policy import Policy, decision_at, locate
@@ -31,6 +34,43 @@ class State:
         self.piles, self.clocks = part.piles.astype(float), part.clocks.astype(float).reshape(-1, 2, 4)
 
 
+class Side:
+    """One seat's buckets in a block, from the card model and each bucket's typical contents."""
+
+    def __init__(self, buckets, map_id, seen):
+        round_index, detail, kind = buckets.describe_map(map_id)
+        self.model, self.seen = buckets.model, seen
+        self.shape = n_runs, stride = buckets.levels[detail], buckets.strides[round_index, detail]
+        self.members = np.eye(stride)[buckets.flat[map_id, :N_VALUES]]
+        self.contents = self.members.T * typical_range(round_index, kind)
+        self.contents /= np.maximum(self.contents.sum(axis=1, keepdims=True), 1e-300)
+        self.runs = np.eye(n_runs).repeat(self.model.n_levels // n_runs, axis=1)
+        self.terms = np.zeros((0, n_runs * stride))
+        if n_runs > 1:
+            terms = self.model.terms(seen).reshape(-1, self.model.n_levels, N_VALUES)
+            self.terms = self.mean(terms, seen - VALUE_SIZES).reshape(len(terms), -1)
+
+    def mean(self, by_state, n_spares):
+        """(n, levels, values) to (n, runs, buckets)."""
+        shares = self.runs[..., None] * (self.model.levels.shares[n_spares].T + 1e-6)
+        return np.einsum("nlv,rlv->nrv", by_state, shares / shares.sum(axis=1, keepdims=True)) @ self.contents.T
+
+
+side_of, matrix_of = lru_cache(128)(Side), lru_cache(8)(Draw.matrix)
+
+
+@lru_cache(512)
+def transition(old, new, draw_index, count):
+    """(buckets before, buckets after). Each of a draw's three steps is averaged over the buckets by itself."""
+    draw = old.model.draw(draw_index, old.seen, count) if count else None
+    values = old.contents @ (matrix_of(draw) @ new.members if draw else new.members)
+    if not draw or len(new.runs) == 1:
+        return np.kron(old.runs @ new.runs.T > 0, values)
+    before = old.mean(np.tensordot(new.runs, draw.before, 1), old.seen - VALUE_SIZES)
+    after = new.mean(np.tensordot(new.runs, draw.after, 1), np.full(N_VALUES, new.seen - HAND_SIZE))
+    return np.einsum("mkb,bc,nmc->kbnc", before, values, after, optimize=True).reshape(np.prod(old.shape), -1)
+
+
 class Twin:
     """One pass, walking the rules' own states. Ranges and values are by bucket."""
 
@@ -42,14 +82,29 @@ class Twin:
         position = locate(self.layout, lambda index: self.states[index].tree, state)
         return position, self.states[position.subgame]
 
-    def values(self, state, reach):
-        seat = self.step.seat
+    def side(self, state, seat):
+        position, held = self.locate(state)
+        rounds_drawn = state.round - self.layout.start.round
+        seen = HAND_SIZE + sum(counts[seat] for counts in state.draws[:rounds_drawn])
+        return side_of(self.layout.buckets, int(held.tree.blocks["map"][position.block, seat]), seen)
+
+    def weights(self, state):
+        """The pair weight in the block of `state`, as two factors: (own buckets, 1 + terms) and the opponent's."""
+        own, theirs = (self.side(state, seat).terms for seat in (self.step.seat, 1 - self.step.seat))
+        ones = np.ones(own.shape[1])
+        return np.vstack([ones, -own]).T, np.vstack([ones, theirs]).T
+
+    def ending(self, before, state, reach):
+        seat, (own, theirs) = self.step.seat, self.weights(before)
         if state.folder is not None:
-            lost = state.stake(state.folder) / state.rules.big_blind * reach.sum()
-            return np.full(len(reach), -lost if state.folder == seat else lost)
-        if state.is_over:
-            order = np.arange(len(reach))
-            return state.stake(seat) / state.rules.big_blind * np.sign(order - order[:, None]) @ reach
+            lost = state.stake(state.folder) / state.rules.big_blind * own @ (reach @ theirs)
+            return -lost if state.folder == seat else lost
+        n_levels, stride = self.side(before, seat).shape
+        order, held = np.arange(stride), (reach[:, None] * theirs).reshape(n_levels, stride, -1).sum(axis=0)
+        margins = np.tile(np.sign(order - order[:, None]) @ held, (n_levels, 1))
+        return state.stake(seat) / state.rules.big_blind * (own * margins).sum(axis=1)
+
+    def values(self, state, reach):
         if state.is_draw and state.player == OOP and state.round > self.layout.start.round:
             return self.lazily(state, reach)
         return self.decide(state, reach)
@@ -72,22 +127,20 @@ class Twin:
 
     def after(self, state, action, reach):
         following = state.play(action)
+        if following.is_over:
+            return self.ending(state, following, reach)
         if not state.is_draw or following.is_draw:
             return self.values(following, reach)
         own, theirs = (self.transition(state, following, seat) for seat in (self.step.seat, 1 - self.step.seat))
-        return own @ self.values(following, reach @ theirs)
+        evs = own @ self.values(following, reach @ theirs)
+        if len(self.side(following, OOP).terms) < len(self.side(state, OOP).terms):
+            own, theirs = self.weights(state)
+            evs *= own @ (reach @ theirs) / reach.sum()
+        return evs
 
     def transition(self, before, after, seat):
-        """(buckets before, buckets after), from the draw model and each bucket's typical contents."""
-        blocks = [held.tree.blocks[position.block] for position, held in map(self.locate, (before, after))]
-        key = (*(int(block["map"][seat]) for block in blocks), after.last_draw(seat))
-        if (self.layout.buckets, key) not in MATRICES:
-            old, new = (np.eye(b["width"])[self.layout.buckets.flat[b["map"][seat], :N_VALUES]] for b in blocks)
-            contents = old.T * typical_range(before.round, self.layout.buckets.describe_map(key[0])[2])
-            contents /= np.maximum(contents.sum(axis=1, keepdims=True), 1e-300)
-            moved = draw_model(before.round, key[2]).matrix() @ new if key[2] else new
-            MATRICES[self.layout.buckets, key] = contents @ moved
-        return MATRICES[self.layout.buckets, key]
+        old, new, count = self.side(before, seat), self.side(after, seat), after.last_draw(seat)
+        return transition(old, new, before.round, count)
 
     def lazily(self, state, reach):
         step, seat, width = self.step, self.step.seat, len(reach)
@@ -111,9 +164,6 @@ class Twin:
         return last_evs * reach.sum()
 
 
-MATRICES = {}
-
-
 def parts_of(trainer):
     return {None: trainer.trunk, **trainer.runner.subgames}
 
@@ -129,7 +179,7 @@ def run_beside_the_twin(trainer, iterations):
         for seat in (OOP, IP):
             step = Step.of(iteration, seat, trainer.patience)
             twin = Twin(trainer, step)
-            twin.values(trainer.layout.start, np.pad(trainer.problem.ranges[1 - seat], (0, 4)))
+            twin.values(trainer.layout.start, trainer.ranges[1 - seat].astype(float))
             trainer._run_pass(step)
             n_put_off += twin.n_put_off
             for key, part in parts_of(trainer).items():
@@ -164,6 +214,23 @@ def test_lazy_updates_match_the_twin(make_spot, make_trainer):
     assert run_beside_the_twin(trainer, 6) > 50
 
 
+@pytest.mark.parametrize(
+    ("stage", "choices", "menus", "patience"),
+    [
+        pytest.param("bet3", (1, 2), (4,), 0, id="two levels"),
+        pytest.param("draw2", (1, 3, 6), (2, 3), 0, id="levels that merge"),
+        pytest.param("draw2", (3, 12, 24), (1, 2), 0, id="four terms"),
+        pytest.param("draw2", (1, 3), (2, 2), 0.1, id="lazy"),
+    ],
+)
+def test_passes_with_levels_match_the_twin(make_spot, make_trainer, mixed_plan, stage, choices, menus, patience):
+    problem = make_spot(stage, cap=1)
+    trainer = make_trainer(problem, mixed_plan(problem.start, choices, menus), patience=patience)
+    levels = np.concatenate([part.tree.blocks["n_levels"] for part in trainer.runner.subgames.values()])
+    assert set(levels) == set(choices)
+    assert (run_beside_the_twin(trainer, 3) > 0) == (patience > 0)
+
+
 def test_masks_survive_training_and_rounding(make_spot, make_trainer):
     locks = (parse_lock("oop never bets with 8 badugi", make_spot("bet3").start),)
     problem = make_spot("bet3", locks=locks)
@@ -182,21 +249,30 @@ def test_masks_survive_training_and_rounding(make_spot, make_trainer):
     assert policy.probabilities(problem.start.play("check", "check"))[0, BEST_VALUE] == 1
 
 
-def trained_bits(make_spot, make_trainer, threads):
-    trainer = make_trainer(make_spot("bet2"), Abstraction.uniform(20, 2), patience=1e-3, threads=threads)
-    for _ in range(12):
-        trainer.iterate()
-    return bits_of(trainer), trainer.measure(Rounding(tolerance=1e-4))
+@pytest.fixture(params=["card-blind", "levels"])
+def trained_bits(request, make_spot, make_trainer, mixed_plan):
+    problem, abstraction = make_spot("bet2"), Abstraction.uniform(20, 2)
+    if request.param == "levels":
+        problem = make_spot("draw2", cap=1)
+        abstraction = mixed_plan(problem.start, (1, 3, 6), (2, 3))
+
+    def train(threads):
+        trainer = make_trainer(problem, abstraction, patience=1e-3, threads=threads)
+        for _ in range(12):
+            trainer.iterate()
+        return bits_of(trainer), trainer.measure(Rounding(tolerance=1e-4))
+
+    return train
 
 
-def test_any_thread_count_gives_the_same_bits(make_spot, make_trainer):
-    one, two, seven = (trained_bits(make_spot, make_trainer, threads) for threads in (1, 2, 7))
+def test_any_thread_count_gives_the_same_bits(trained_bits):
+    one, two, seven = (trained_bits(threads) for threads in (1, 2, 7))
     assert one == two == seven
 
 
-def test_avx2_and_portable_give_the_same_bits(make_spot, make_trainer, monkeypatch):
+def test_avx2_and_portable_give_the_same_bits(trained_bits, monkeypatch):
     if simd_path() != "avx2":
         pytest.skip("the AVX2 kernels are not in use")
-    with_avx2 = trained_bits(make_spot, make_trainer, 1)
+    with_avx2 = trained_bits(1)
     monkeypatch.setenv("BADUGI_SIMD", "portable")
-    assert trained_bits(make_spot, make_trainer, 1) == with_avx2
+    assert trained_bits(1) == with_avx2

@@ -73,6 +73,23 @@ def forgery(tmp_path):
     return Forgery(tmp_path)
 
 
+def test_a_locked_spot_with_levels_resumes_to_the_same_bytes(make_spot, solve_mixed, tmp_path):
+    lock = parse_lock("oop never bets with 8 badugi", make_spot("bet3", cap=1).start)
+    problem, tree = make_spot("bet3", cap=1, locks=(lock,)), ((1, 3, 6), (2,))
+    straight = solve_mixed(problem, *tree, iterations=5)
+    solve_mixed(problem, *tree, iterations=2, output=tmp_path / "out", keep_checkpoint=True)
+    steps = []
+    options = {"output": tmp_path / "out", "resume": True, "force": True, "callback": steps.append}
+    resumed = solve_mixed(problem, *tree, iterations=5, **options)
+    assert [progress.iteration for progress in steps] == [3, 4, 5]
+    assert resumed.container.entries.keys() == straight.container.entries.keys()
+    for name in straight.container.entries:
+        assert resumed.container.read(name, 1 << 30) == straight.container.read(name, 1 << 30), name
+    for actions in ([], *(["check", "check", f"draw{a}", f"draw{b}"] for a in (0, 1) for b in (0, 1))):
+        bets = resumed.policy.probabilities(problem.start.play(*actions))[1].reshape(6, -1)
+        assert bets.any() and not bets[:, lock.hands].any()
+
+
 def test_an_honest_copy_resumes(forgery):
     forgery.change_state(0, lambda state: state)
     assert solve(PROBLEM, forgery.settings).record.iterations == 5
