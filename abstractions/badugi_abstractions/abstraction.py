@@ -23,17 +23,31 @@ class Abstraction:
     def __post_init__(self) -> None:
         if self.cells is not None:
             if self.buckets is not None or self.max_draws is not None:
-                raise BadugiError("an abstraction has either a number of cells, or buckets and draws, not both")
+                raise BadugiError(
+                    "an abstraction has either a number of cells, or buckets and draws, not both", "cells_and_buckets"
+                )
             object.__setattr__(self, "cells", check_whole("cells", self.cells, 1, MAX_CELLS))
             return
         for name, low, high in (("buckets", 2, N_VALUES), ("max_draws", 0, N_COUNTS - 1)):
             given = as_whole(getattr(self, name))
             numbers = (given,) * 3 if isinstance(given, int) else given
             if not isinstance(numbers, tuple | list) or len(numbers) != 3:
-                raise BadugiError(f"{name} must be one number or three, not {given!r}")
+                raise BadugiError(
+                    f"{name} must be one number or three, not {given!r}",
+                    "not_one_or_three",
+                    name=name,
+                    given=repr(given),
+                )
             numbers = tuple(map(as_whole, numbers))
             if not all(isinstance(number, int) and low <= number <= high for number in numbers):
-                raise BadugiError(f"{name} must be whole numbers from {low} to {high:,}, not {given!r}")
+                raise BadugiError(
+                    f"{name} must be whole numbers from {low} to {high:,}, not {given!r}",
+                    "not_whole_numbers",
+                    name=name,
+                    least=low,
+                    most=high,
+                    given=repr(given),
+                )
             object.__setattr__(self, name, tuple(numbers))
 
     @classmethod

@@ -32,18 +32,18 @@ class Buckets:
     def __post_init__(self) -> None:
         shape, n_values = self.maps.shape, self.model.n_values
         if len(shape) != 4 or shape != (N_ROUNDS, shape[1], N_KINDS, n_values) or not 1 <= shape[1] <= MAX_DETAILS:
-            raise BadugiError(f"the bucket maps have the wrong shape, {shape}")
+            raise BadugiError(f"the bucket maps have the wrong shape, {shape}", "bucket_maps_shape", shape=list(shape))
         if self.maps.min() < 0 or self.maps.max() >= n_values:
-            raise BadugiError("a bucket number is out of range")
+            raise BadugiError("a bucket number is out of range", "bucket_out_of_range")
         steps = np.diff(self.maps[LAST_ROUND], axis=-1)
         if self.maps[LAST_ROUND, ..., 0].any() or steps.min() < 0 or steps.max() > 1:
-            raise BadugiError("the last round's buckets are not intervals of strength")
+            raise BadugiError("the last round's buckets are not intervals of strength", "buckets_not_intervals")
         if (self.maps[:, -1] != np.arange(n_values)).any():
-            raise BadugiError("the finest bucket maps do not keep every value apart")
+            raise BadugiError("the finest bucket maps do not keep every value apart", "finest_buckets_merge")
         object.__setattr__(self, "levels", self.levels or (self.model.n_levels,) * shape[1])
         divide = all(n > 0 and self.model.n_levels % n == 0 for n in self.levels)
         if len(self.levels) != shape[1] or self.levels[-1] != self.model.n_levels or not divide:
-            raise BadugiError("the levels of the bucket maps do not fit the card model")
+            raise BadugiError("the levels of the bucket maps do not fit the card model", "bucket_levels_misfit")
 
     @classmethod
     def lossless(cls, model: CardModel = INDEPENDENT_DECK) -> "Buckets":

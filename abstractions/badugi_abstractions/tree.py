@@ -124,7 +124,7 @@ def build_tree(start: PublicState, buckets: Buckets, shape: Shape, is_trunk: boo
         end = read + len(draws) * (1 + 2 * lines_each)
         details, menus = shape[read : read + len(draws)], shape[read + len(draws) : end]
         if end > len(shape) or details.max() >= buckets.n_details or ((menus < 1) | (menus > N_COUNTS)).any():
-            raise BadugiError("the shape of the tree is cut short or out of range")
+            raise BadugiError("the shape of the tree is cut short or out of range", "tree_shape_short")
         widths, n_buckets = buckets.widths[round_index, details], buckets.sizes[round_index, details]
         sizes = widths * (0 if skips_betting else betting.n_rows[round_index])
         blocks = np.zeros(len(draws), BLOCK)
@@ -148,7 +148,7 @@ def build_tree(start: PublicState, buckets: Buckets, shape: Shape, is_trunk: boo
         parents, draws = children_of(lines["menu"])
         seen = seen[parents // max(lines_each, 1)] + draws
     if read != len(shape):
-        raise BadugiError("the shape of the tree is too long")
+        raise BadugiError("the shape of the tree is too long", "tree_shape_long")
     lines, line_widths = np.concatenate(all_lines), np.concatenate(all_line_widths)
     sizes = line_widths * draw_rows(lines["menu"])
     lines["offset"], lines["slot"] = n_cells + starts_of(sizes), starts_of(line_widths)

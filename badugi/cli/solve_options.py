@@ -82,19 +82,23 @@ def split_options(options: dict[str, Any]) -> tuple[dict[str, Any], Handling]:
             keywords[name] = parse_count(keywords[name], f"--{name}")
     handling = Handling(**{field.name: keywords.pop(field.name) for field in fields(Handling)})
     if handling.workers is not None and not handling.plan:
-        raise BadugiError("--workers goes with --plan; to solve on a cluster, give its --scheduler")
+        raise BadugiError(
+            "--workers goes with --plan; to solve on a cluster, give its --scheduler", "workers_without_plan"
+        )
     if handling.baseline is not None and not keywords["locks"]:
-        raise BadugiError("--baseline is what a solve with --lock is compared with, so it needs a lock")
+        raise BadugiError(
+            "--baseline is what a solve with --lock is compared with, so it needs a lock", "baseline_without_lock"
+        )
     keywords["abstraction"] = _abstraction(*map(keywords.pop, ("cells", "buckets", "lossless", "max_draws")))
     return keywords, handling
 
 
 def _abstraction(cells: int | None, buckets: str | None, lossless: bool, max_draws: str | None) -> Abstraction | None:
     if (cells is not None) + (buckets is not None) + lossless > 1:
-        raise BadugiError("choose one of --cells, --buckets and --lossless")
+        raise BadugiError("choose one of --cells, --buckets and --lossless", "several_abstractions")
     if max_draws is not None:
         if buckets is None and not lossless:
-            raise BadugiError("--max-draws goes with --buckets or --lossless")
+            raise BadugiError("--max-draws goes with --buckets or --lossless", "max_draws_without_buckets")
         counts = N_VALUES if buckets is None else _by_draw(buckets, "--buckets")
         return Abstraction.uniform(counts, _by_draw(max_draws, "--max-draws"))
     if buckets is not None:
@@ -107,5 +111,10 @@ def _abstraction(cells: int | None, buckets: str | None, lossless: bool, max_dra
 def _by_draw(typed: str, what: str) -> int | tuple[int, int, int]:
     numbers = [parse_count(part, what) for part in re.split(r"[/,;\s]+", typed.strip().replace("1,092", "1092"))]
     if len(numbers) not in (1, 3):
-        raise BadugiError(f"{what} takes one number, or three for the three draws, not {len(numbers)}")
+        raise BadugiError(
+            f"{what} takes one number, or three for the three draws, not {len(numbers)}",
+            "numbers_by_draw",
+            what=what,
+            count=len(numbers),
+        )
     return numbers[0] if len(numbers) == 1 else (numbers[0], numbers[1], numbers[2])

@@ -51,9 +51,8 @@ def _nothing_read(errors: Sequence[BadugiError]) -> BadugiError:
         return BadugiError("name a hand history to review", "no_history_files")
     if len(errors) == 1:
         return errors[0]
-    error = BadugiError("; ".join(map(str, errors)), "unreadable_files", files=[str(e.facts["file"]) for e in errors])
-    error.cause = errors[0]
-    return error
+    names = [str(error.facts["file"]) for error in errors]
+    return BadugiError("; ".join(map(str, errors)), "unreadable_files", files=names).because_of(errors[0])
 
 
 def _hero_warnings(hero: str, hands: Sequence[RecordedHand]) -> Iterator[ReviewWarning]:

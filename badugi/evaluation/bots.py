@@ -11,7 +11,7 @@ from pathlib import Path
 from badugi.evaluation.opponents import range_members
 from badugi_game.cards import HAND_SIZE, card_from_name, card_names
 from badugi_game.deal import Deal
-from badugi_game.errors import BadugiError
+from badugi_game.errors import BadugiError, Fact
 from badugi_game.public_state import DRAWS
 from badugi_game.rules import SEATS, STAGES
 from badugi_game.values import VALUE_SIZES, best_first, value_name, value_of
@@ -65,14 +65,22 @@ class BotPlayer:
         where = f"after {turn.history}" if turn.history else "at the first decision"
         seat = deal.state.seat_name(deal.player)
         scene = f"in hand {hand_number:,}, as the {seat} with {''.join(turn.cards)} {where}"
+        facts: dict[str, Fact] = {
+            "hand": hand_number,
+            "seat": turn.player,
+            "cards": list(turn.cards),
+            "history": turn.history,
+        }
         try:
             answer = self._bot.act(turn)
         except (Exception, SystemExit) as error:
-            raise BadugiError(f"{self._name} failed {scene}: {_failure(error)}") from error
+            message = f"{self._name} failed {scene}: {_failure(error)}"
+            raise BadugiError(message, "bot_failed", bot=self._name, failure=_failure(error), **facts) from error
         try:
             _play(deal, answer)
         except BadugiError as error:
-            raise BadugiError(f"{self._name} made an illegal move {scene}: {error}") from error
+            place = f"{self._name} made an illegal move {scene}"
+            raise error.within(place, "illegal_bot_move", bot=self._name, **facts) from error
 
 
 def _turn(deal: Deal, ticket: int) -> Turn:
@@ -101,9 +109,19 @@ def _play(deal: Deal, answer: object) -> None:
     if isinstance(answer, str):
         deal.play(str(answer))
     elif not isinstance(answer, list | tuple | set) or not all(isinstance(card, str) for card in answer):
-        raise BadugiError(f"it returned {answer!r:.80}, not one of {', '.join(deal.legal_actions)}")
+        raise BadugiError(
+            f"it returned {answer!r:.80}, not one of {', '.join(deal.legal_actions)}",
+            "bad_bot_answer",
+            given=f"{answer!r:.80}",
+            legal=list(deal.legal_actions),
+        )
     elif len(answer) > HAND_SIZE:
-        raise BadugiError(f"it threw {len(answer)} cards, and holds {HAND_SIZE}")
+        raise BadugiError(
+            f"it threw {len(answer)} cards, and holds {HAND_SIZE}",
+            "bot_throws_too_many",
+            count=len(answer),
+            most=HAND_SIZE,
+        )
     else:
         deal.play(DRAWS[len(answer)], sorted(map(card_from_name, answer), reverse=True))
 
@@ -121,30 +139,38 @@ def make_bot(bot_class: type[Bot]) -> Bot:
     try:
         return bot_class()
     except Exception as error:
-        raise BadugiError(f"cannot make the bot {bot_class.__name__}: {_failure(error)}") from error
+        raise BadugiError(
+            f"cannot make the bot {bot_class.__name__}: {_failure(error)}",
+            "bot_not_made",
+            bot=bot_class.__name__,
+            failure=_failure(error),
+        ) from error
 
 
 def load_bot(path: Path, class_name: str = "") -> Bot:
     """Run a Python file and make the bot that it defines. A file with a single bot needs no `class_name`."""
     spec = importlib.util.spec_from_file_location(f"badugi_bot_{path.stem}", path)
     if not path.is_file() or spec is None or spec.loader is None:
-        raise BadugiError(f"cannot read {path}: there is no such Python file")
+        raise BadugiError(f"cannot read {path}: there is no such Python file", "no_bot_file", path=str(path))
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     sys.path.append(str(path.resolve().parent))  # a bot may import the files beside it
     try:
         spec.loader.exec_module(module)
     except (Exception, SystemExit) as error:
-        raise BadugiError(f"cannot load {path}: {_failure(error)}") from error
+        raise BadugiError(
+            f"cannot load {path}: {_failure(error)}", "bot_file_failed", path=str(path), failure=_failure(error)
+        ) from error
     bots = {
         name: found
         for name, found in vars(module).items()
         if isinstance(found, type) and issubclass(found, Bot) and found is not Bot
     }
     if not bots:
-        raise BadugiError(f"{path} defines no subclass of badugi.Bot")
+        raise BadugiError(f"{path} defines no subclass of badugi.Bot", "no_bot_in_file", path=str(path))
     if not class_name and len(bots) == 1:
         (class_name,) = bots
     if class_name not in bots:
         problem = f"has no bot {class_name!r}" if class_name else "has several bots"
-        raise BadugiError(f"{path} {problem}; choose {', '.join(f'{path}:{name}' for name in bots)}")
+        message = f"{path} {problem}; choose {', '.join(f'{path}:{name}' for name in bots)}"
+        raise BadugiError(message, "bot_not_chosen", path=str(path), given=class_name or None, choices=list(bots))
     return make_bot(bots[class_name])

@@ -60,7 +60,11 @@ class Situation:
 
     def _remembered(self, name: str) -> PublicState:
         if not self._whole_history:
-            raise BadugiError(f"situation.{name} depends on earlier rounds, so it needs whole_history=True")
+            raise BadugiError(
+                f"situation.{name} depends on earlier rounds, so it needs whole_history=True",
+                "needs_whole_history",
+                name=name,
+            )
         return self._state
 
 
@@ -87,12 +91,19 @@ def from_function(
     """
     root = _game(rules, like)
     if not callable(function):
-        raise BadugiError(f"from_function needs a function of one situation, not {function!r}")
+        raise BadugiError(
+            f"from_function needs a function of one situation, not {function!r}",
+            "rule_not_a_function",
+            given=repr(function),
+        )
     max_draw = check_whole("max_draw", max_draw, 0, N_COUNTS - 1)
     if whole_history and (n_decisions := count_decisions(root.start, max_draw)) > MAX_DECISIONS:
         raise BadugiError(
             f"this game has {n_decisions:,} decisions, and a function of the whole history may have {MAX_DECISIONS:,}; "
-            "lower the cap or max_draw, start from a later round, or leave whole_history off"
+            "lower the cap or max_draw, start from a later round, or leave whole_history off",
+            "too_large_for_function",
+            count=n_decisions,
+            most=MAX_DECISIONS,
         )
 
     def rule(state: PublicState) -> Vector:
@@ -103,9 +114,11 @@ def from_function(
         try:
             return _checked(_chances(function(Situation(state, actions, whole_history)), actions))
         except BadugiError as error:
-            raise BadugiError(f"the function, {where}: {error}") from error
+            raise error.within(f"the function, {where}", "in_function", history=state.history) from error
         except Exception as error:
-            raise BadugiError(f"the function, {where}: {type(error).__name__}: {error}") from error
+            failure = f"{type(error).__name__}: {error}"
+            message = f"the function, {where}: {failure}"
+            raise BadugiError(message, "function_failed", history=state.history, failure=failure) from error
 
     memory: Memory = (lambda state: state.actions) if whole_history else (lambda state: state.draws[-1])
     return Strategy(tabulate(root, rule, memory, max_draw), name or getattr(function, "__name__", "function"))
@@ -117,14 +130,28 @@ def _chances(answer: Any, actions: tuple[str, ...]) -> Vector:
         answer = {str(name): array == name for name in np.unique(array)}
     if isinstance(answer, Mapping):
         if illegal := [name for name in answer if name not in actions]:
-            raise BadugiError(f"{illegal[0]!r} is not one of the actions here, which are {', '.join(actions)}")
+            raise BadugiError(
+                f"{illegal[0]!r} is not one of the actions here, which are {', '.join(actions)}",
+                "answer_not_legal",
+                given=str(illegal[0]),
+                legal=list(actions),
+            )
         rows = [np.asarray(answer.get(action, 0), np.float64) for action in actions]
         if wrong := [row.shape for row in rows if row.shape not in ((), (N_VALUES,))]:
-            raise BadugiError(f"give one answer for all values or one for each of the 1,092, not shape {wrong[0]}")
+            raise BadugiError(
+                f"give one answer for all values or one for each of the 1,092, not shape {wrong[0]}",
+                "answer_row_shape",
+                shape=list(wrong[0]),
+            )
         return np.array([np.broadcast_to(row, N_VALUES) for row in rows])
     if array.dtype.kind not in "biuf" or array.shape not in ((len(actions),), (N_VALUES, len(actions))):
         got = f"an array of shape {array.shape}" if array.ndim else repr(answer)
-        raise BadugiError(f"answer with action names, a dict, or an array of shape (1092, {len(actions)}), not {got}")
+        raise BadugiError(
+            f"answer with action names, a dict, or an array of shape (1092, {len(actions)}), not {got}",
+            "bad_answer",
+            given=got,
+            n_actions=len(actions),
+        )
     return np.broadcast_to(array, (N_VALUES, len(actions))).T.astype(np.float64)
 
 
@@ -134,7 +161,12 @@ def _checked(chances: Vector) -> Vector:
     if not sound.all():
         value = int(sound.argmin())
         given = ", ".join(f"{chance:g}" for chance in chances[:, value])
-        raise BadugiError(f"probabilities must be 0 or more and sum to 1, but {value_name(value)} has {given}")
+        raise BadugiError(
+            f"probabilities must be 0 or more and sum to 1, but {value_name(value)} has {given}",
+            "not_probabilities",
+            value=value_name(value),
+            given=given,
+        )
     return chances / totals
 
 
@@ -178,13 +210,18 @@ def opponent(name: str, *, rules: Rules | None = None, like: Strategy | None = N
     """``random``, ``always-call``, ``always-raise`` or ``rule-based``, for the game of `rules` (by default the
     standard one) or for the game or spot of `like`."""
     if not isinstance(name, str) or name not in OPPONENTS:
-        raise BadugiError(f"there is no built-in opponent {name!r}; choose {', '.join(OPPONENTS)}")
+        raise BadugiError(
+            f"there is no built-in opponent {name!r}; choose {', '.join(OPPONENTS)}",
+            "unknown_opponent",
+            given=repr(name),
+            choices=list(OPPONENTS),
+        )
     return Strategy(tabulate(_game(rules, like), *OPPONENTS[name]), name)
 
 
 def checked_rules(rules: Rules | None) -> Rules:
     if not isinstance(rules, Rules | None):
-        raise BadugiError(f"rules must be a badugi.Rules, not {rules!r}")
+        raise BadugiError(f"rules must be a badugi.Rules, not {rules!r}", "not_rules", given=repr(rules))
     return rules or Rules()
 
 
@@ -192,7 +229,7 @@ def _game(rules: Rules | None, like: Strategy | None) -> Root:
     if like is None:
         return Root.dealt(PublicState.start(checked_rules(rules)))
     if rules is not None:
-        raise BadugiError("give either rules or like, not both")
+        raise BadugiError("give either rules or like, not both", "rules_and_like")
     if not isinstance(like, Strategy):
-        raise BadugiError(f"like must be a badugi.Strategy, not {like!r}")
+        raise BadugiError(f"like must be a badugi.Strategy, not {like!r}", "like_not_a_strategy", given=repr(like))
     return Root(core_of(like).start, core_of(like).root.value_ranges)

@@ -146,7 +146,9 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
 def _workers(settings: Settings, workers: int | None, scheduler: Any) -> list[Worker] | None:
     if scheduler is not None:
         if workers is not None:
-            raise BadugiError("plan either for a number of workers or for a scheduler's, not both")
+            raise BadugiError(
+                "plan either for a number of workers or for a scheduler's, not both", "workers_and_scheduler"
+            )
         from badugi_solver.cluster.backend import connect
 
         with connect(scheduler) as cluster:

@@ -143,7 +143,9 @@ def run(
 ) -> Strategy:
     """Solve a prepared problem, on this machine or on `client`'s cluster."""
     if callback is not None and not callable(callback):
-        raise BadugiError(f"the callback must be a function, not {callback!r}")
+        raise BadugiError(
+            f"the callback must be a function, not {callback!r}", "callback_not_a_function", given=repr(callback)
+        )
     name = settings.output.name if settings.output else "spot" if problem.start.first_stage else "solve"
     with passing_signals_on(stop) as request, _backend(client) as backend:
         stored = training.solve(problem, settings, callback, backend, request)
@@ -169,7 +171,7 @@ def make_rules(
     (25, 50, 2)
     """
     if rules is not None and not isinstance(rules, Rules):
-        raise BadugiError(f"the rules must be a Rules, not {rules!r}")
+        raise BadugiError(f"the rules must be a Rules, not {rules!r}", "not_rules", given=repr(rules))
     changes: dict[str, Any] = {"cap": as_whole(cap), "blind_vs_blind": blind_vs_blind}
     if blinds is not None:
         small, big = parse_stakes(blinds, "the blinds")
@@ -204,7 +206,7 @@ def make_settings(
 ) -> Settings:
     """The settings for a solve that begins at `first`, whose pot gives a target such as ``"1%"`` its meaning."""
     if output is not None and not isinstance(output, str | os.PathLike):
-        raise BadugiError(f"the output must be a path, not {output!r}")
+        raise BadugiError(f"the output must be a path, not {output!r}", "output_not_a_path", given=repr(output))
     settings = Settings(
         preset=DEFAULT_PRESET if preset is None else plain(preset, "the preset", 50),
         abstraction=abstraction,
@@ -239,7 +241,13 @@ def _stage(name: str) -> int:
     typed = re.sub(r"[\s_-]", "", plain(name, "the starting point", 50)).replace("round", "bet")
     if typed not in STAGES[1:]:
         hint = "; solve does the whole game" if typed == STAGES[0] else ""
-        raise BadugiError(f"a spot starts from {one_of(STAGES[1:])}, not {quoted(name)}{hint}")
+        raise BadugiError(
+            f"a spot starts from {one_of(STAGES[1:])}, not {quoted(name)}{hint}",
+            "bad_spot_start",
+            text=name,
+            choices=list(STAGES[1:]),
+            is_whole_game=bool(hint),
+        )
     return STAGES.index(typed)
 
 

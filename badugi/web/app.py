@@ -59,11 +59,14 @@ def create_app(strategies: Sequence[Strategy], *, review_options: Mapping[str, A
     return Starlette(routes=routes, middleware=[Middleware(Guard)], exception_handlers=handlers, lifespan=lifespan)
 
 
-def _refusal(request: Request, error: Exception) -> Response:
+def _refusal(request: Request, error: BadugiError | HTTPException) -> Response:
     if isinstance(error, HTTPException):
-        cause = f"{error.detail.lower()}: {request.method} {quoted(request.url.path)}"
-        error = RefusedError("request", cause, error.status_code)
-    return (error if isinstance(error, RefusedError) else RefusedError("request", str(error))).response()
+        method, path, status = request.method, request.url.path, error.status_code
+        message = f"{error.detail.lower()}: {method} {quoted(path)}"
+        error = RefusedError(
+            "request", BadugiError(message, "no_route", method=method, path=path, status=status), status
+        )
+    return (error if isinstance(error, RefusedError) else RefusedError("request", error)).response()
 
 
 class _Study:
@@ -134,7 +137,7 @@ class _Study:
         await run_in_threadpool(job.wait, _QUICK_REVIEW)
         view = job.view()
         if view["status"] == "failed":
-            raise RefusedError("file", view["error"])
+            raise RefusedError("file", job.error)
         return JSONResponse(view, 202)
 
     def review(self, request: Request) -> Response:

@@ -8,6 +8,7 @@ from typing import Any
 from badugi.evaluation.opponents import opponent
 from badugi.strategy import Strategy, core_of
 from badugi.web.refusals import RefusedError
+from badugi_game.errors import BadugiError
 from badugi_game.notation.typed_text import quoted
 
 RULE_BASED = "rule-based"
@@ -45,12 +46,12 @@ class StrategyCatalog:
     def _find_reviewed(self, key: str) -> Strategy:
         strategy = self._open_reviewed(key)
         if strategy is None:
-            raise RefusedError(
-                "strategy",
+            message = (
                 f"there is no strategy {quoted(key)}; choose {', '.join(self._listed)}, name its file with "
-                "'badugi serve -s FILE', or repeat the review that solved it",
-                404,
+                "'badugi serve -s FILE', or repeat the review that solved it"
             )
+            cause = BadugiError(message, "no_such_strategy", text=key, choices=list(self._listed))
+            raise RefusedError("strategy", cause, 404)
         return strategy
 
     def _about(self, key: str, strategy: Strategy) -> dict[str, Any]:

@@ -27,7 +27,7 @@ class Job:
         self.id, self._names = secrets.token_hex(8), list(files)
         self._progress: dict[str, Any] | None = None
         self._stop, self._finished = threading.Event(), threading.Event()
-        self._error = BadugiError("the review failed; the terminal has the details", "review_failed")
+        self.error = BadugiError("the review failed; the terminal has the details", "review_failed")
         self._outcome: tuple[Review, dict[str, Any]] | None = None
         threading.Thread(target=self._run, args=(files, options), name="review", daemon=True).start()
 
@@ -53,7 +53,7 @@ class Job:
         if self.is_running:
             return view | {"status": "running", "progress": self._progress, "stopping": self._stop.is_set()}
         if self._outcome is None:
-            return view | {"status": "failed", "error": str(self._error), "cause": self._error.to_dict()}
+            return view | {"status": "failed", "error": str(self.error), "cause": self.error.to_dict()}
         return view | {"status": "done"} | _result_page(self._outcome[1], page)
 
     def _run(self, files: dict[str, bytes], options: Mapping[str, Any]) -> None:
@@ -61,7 +61,7 @@ class Job:
             result = review(files, callback=self._hear, **options)
             self._outcome = result, result.to_dict()
         except BadugiError as error:
-            self._error = error
+            self.error = error
         except Exception:
             logging.getLogger(__name__).exception("The review failed")
         finally:
@@ -87,7 +87,8 @@ class Jobs:
     def start(self, files: dict[str, bytes], hero: str | None) -> Job:
         with self._lock:
             if self.running:
-                raise RefusedError("busy", "one review runs at a time; wait for it to end, or stop it", 429)
+                cause = BadugiError("one review runs at a time; wait for it to end, or stop it", "review_running")
+                raise RefusedError("busy", cause, 429)
             job = Job(files, {**self._options, "hero": hero})
             self._kept = (job, *self._kept)[:MAX_JOBS]
         return job
@@ -95,7 +96,8 @@ class Jobs:
     def find(self, key: str) -> Job:
         if job := next((job for job in self._kept if job.id == key), None):
             return job
-        raise RefusedError("job", f"no such review; the latest {MAX_JOBS} are kept until the app stops", 404)
+        message = f"no such review; the latest {MAX_JOBS} are kept until the app stops"
+        raise RefusedError("job", BadugiError(message, "no_such_review", kept=MAX_JOBS), 404)
 
     def listing(self) -> list[dict[str, Any]]:
         return [{name: view[name] for name in ("id", "files", "status")} for view in map(Job.view, self._kept)]
@@ -114,7 +116,7 @@ def _result_page(result: dict[str, Any], page: int) -> dict[str, Any]:
     decisions, hands = result["decisions"], result["hands"]
     pages = max(1, -(-len(decisions) // PAGE_SIZE))
     if not 1 <= page <= pages:
-        raise RefusedError("request", f"this review has pages 1 to {pages}, not {page}")
+        raise BadugiError(f"this review has pages 1 to {pages}, not {page}", "no_such_page", page=page, pages=pages)
     skipped: dict[str, list[dict[str, Any]]] = {}
     for hand in hands:
         if hand["status"] == "skipped" and len(listed := skipped.setdefault(hand["code"], [])) < MAX_LISTED_SKIPS:

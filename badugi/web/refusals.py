@@ -25,25 +25,27 @@ _HEADERS = {
 
 
 class RefusedError(BadugiError):
-    """A request that cannot be met. The page translates `code`; the message gives the cause."""
+    """A request that cannot be met. `code` names the part at fault; its `cause` has the finer code for the facts."""
 
-    def __init__(self, code: str, message: str, status: int = 400) -> None:
-        super().__init__(message)
-        self.code, self.status = code, status
+    def __init__(self, code: str, cause: BadugiError, status: int = 400) -> None:
+        super().__init__(str(cause), code, **cause.facts)
+        self.cause, self.status = cause, status
 
     def response(self) -> JSONResponse:
-        return JSONResponse({"code": self.code, "error": str(self)}, self.status)
+        body = self.to_dict()
+        body["error"] = body.pop("message")
+        return JSONResponse(body, self.status)
 
 
 @contextmanager
 def refused_as(code: str) -> Iterator[None]:
-    """Give `code` to any bad input that has none yet."""
+    """Refuse any bad input with `code`, unless it is refused already."""
     try:
         yield
     except RefusedError:
         raise
     except BadugiError as error:
-        raise RefusedError(code, str(error)) from error
+        raise RefusedError(code, error) from error
 
 
 class Guard:
@@ -63,15 +65,15 @@ class Guard:
         await app(scope, receive, send_with_headers)
 
 
-def _foreign(scope: Scope) -> str | None:
+def _foreign(scope: Scope) -> BadugiError | None:
     headers = Headers(scope=scope)
     host = headers.get("host", "")
     # Any port will do, so that an SSH tunnel works; it is the name that DNS rebinding cannot fake.
     if not _LOCAL_HOST.fullmatch(host):
-        return "foreign Host: the study app answers only at 127.0.0.1 or localhost"
+        return BadugiError("foreign Host: the study app answers only at 127.0.0.1 or localhost", "foreign_host")
     own = f"http://{host}".lower()
     # A browser sends no Origin with an image or a link, but still says where the request came from.
     from_elsewhere = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
     if headers.get("origin", own).lower() != own or (from_elsewhere and scope["path"].startswith("/api/")):
-        return "foreign Origin: the study app answers only its own pages"
+        return BadugiError("foreign Origin: the study app answers only its own pages", "foreign_origin")
     return None

@@ -11,6 +11,7 @@ from badugi.coaching.drills import DrillSession, available_drills
 from badugi.strategy import Strategy, core_of
 from badugi.web.refusals import RefusedError, refused_as
 from badugi.web.views import state_after, state_view
+from badugi_game.errors import BadugiError
 
 MAX_SESSIONS = 32
 
@@ -64,4 +65,5 @@ class Sessions:
         with self._lock:
             if session := self._kept.get(key):
                 return session
-        raise RefusedError("session", f"no such session; the latest {MAX_SESSIONS} are kept until the app stops", 404)
+        message = f"no such session; the latest {MAX_SESSIONS} are kept until the app stops"
+        raise RefusedError("session", BadugiError(message, "no_such_session", kept=MAX_SESSIONS), 404)

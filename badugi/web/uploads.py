@@ -6,6 +6,7 @@ from itertools import accumulate, count, pairwise
 from starlette.requests import ClientDisconnect, Request
 
 from badugi.web.refusals import RefusedError
+from badugi_game.errors import BadugiError
 from badugi_game.histories import MAX_HISTORY_BYTES
 from badugi_game.notation.typed_text import quoted
 
@@ -16,7 +17,8 @@ _NAME_CHARACTERS = 100
 
 def whole_number(text: str, what: str) -> int:
     if not re.fullmatch(r"[0-9]{1,18}", text):
-        raise RefusedError("request", f"{what} must be a whole number of at most 18 digits, not {quoted(text)}")
+        message = f"{what} must be a whole number of at most 18 digits, not {quoted(text)}"
+        raise BadugiError(message, "not_digits", what=what, text=text)
     return int(text)
 
 
@@ -25,11 +27,12 @@ async def read_files(request: Request) -> dict[str, bytes]:
     names = request.query_params.getlist("name") or ["upload"]
     sizes = [whole_number(size, "a file's size") for size in request.query_params.getlist("size")]
     if len(names) > MAX_FILES:
-        raise RefusedError("too_large", f"an upload may hold at most {MAX_FILES} files", 413)
+        cause = BadugiError(f"an upload may hold at most {MAX_FILES} files", "too_many_files", most=MAX_FILES)
+        raise RefusedError("too_large", cause, 413)
     body = await _read_body(request)
     sizes = sizes or [len(body)]
     if len(sizes) != len(names) or sum(sizes) != len(body):
-        raise RefusedError("request", "give a name and a size for each file, with the sizes adding up to the body")
+        raise BadugiError("give a name and a size for each file, with the sizes adding up to the body", "upload_sizes")
     files: dict[str, bytes] = {}
     for name, (start, end) in zip(names, pairwise(accumulate(sizes, initial=0)), strict=True):
         labels = (name[:_NAME_CHARACTERS] + (f" ({number})" if number > 1 else "") for number in count(1))
@@ -38,7 +41,9 @@ async def read_files(request: Request) -> dict[str, bytes]:
 
 
 async def _read_body(request: Request) -> bytes:
-    too_large = RefusedError("too_large", f"an upload may be at most {MAX_UPLOAD_BYTES // 10**6} MB; split it", 413)
+    megabytes = MAX_UPLOAD_BYTES // 10**6
+    cause = BadugiError(f"an upload may be at most {megabytes} MB; split it", "upload_too_large", megabytes=megabytes)
+    too_large = RefusedError("too_large", cause, 413)
     if whole_number(request.headers.get("content-length", "0"), "Content-Length") > MAX_UPLOAD_BYTES:
         raise too_large
     body = bytearray()
@@ -48,7 +53,7 @@ async def _read_body(request: Request) -> bytes:
             if len(body) > MAX_UPLOAD_BYTES:
                 raise too_large
     except ClientDisconnect as error:
-        raise RefusedError("request", "the upload was cut short") from error
+        raise BadugiError("the upload was cut short", "upload_cut_short") from error
     if not body:
-        raise RefusedError("file", "the upload is empty")
+        raise RefusedError("file", BadugiError("the upload is empty", "empty_upload"))
     return bytes(body)

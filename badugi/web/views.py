@@ -10,9 +10,11 @@ from badugi.strategy import Strategy, core_of
 from badugi.web.refusals import RefusedError, refused_as
 from badugi.wording import model_names
 from badugi_game.cards import card_names
+from badugi_game.errors import BadugiError
 from badugi_game.notation.hands import parse_hand
 from badugi_game.notation.history import parse_history
 from badugi_game.public_state import PublicState
+from badugi_game.rules import STAGES
 
 _DECIMALS = 4
 
@@ -90,10 +92,13 @@ def pair_view(a: Strategy, b: Strategy, history: str) -> dict[str, Any]:
     """Both strategies' play after `history`, and for each value half the summed gap between their mixes."""
     rule_differences = core_of(a).root.differences(core_of(b).root)
     if core_of(a).start.stage != core_of(b).start.stage:
-        raise RefusedError("pair", f"{a.name} and {b.name} start at different stages: {rule_differences[0]}")
+        message = f"{a.name} and {b.name} start at different stages: {rule_differences[0]}"
+        stages = [STAGES[core_of(strategy).start.stage] for strategy in (a, b)]
+        raise RefusedError("pair", BadugiError(message, "different_stages", names=[a.name, b.name], stages=stages))
     first, second = state_after(a, history), state_after(b, history)
     if (first.player, first.legal_actions) != (second.player, second.legal_actions):
-        raise RefusedError("pair", f"the two face different decisions here: {', '.join(rule_differences)}")
+        message = f"the two face different decisions here: {', '.join(rule_differences)}"
+        raise RefusedError("pair", BadugiError(message, "different_decisions", differences=rule_differences))
     view = {"a": _play_view(a, first), "b": _play_view(b, second), "rule_differences": rule_differences}
     if first.is_over:
         return view

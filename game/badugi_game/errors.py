@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 Fact = str | int | float | bool | None | list[str] | list[int]
 
@@ -12,7 +12,7 @@ class BadugiError(ValueError):
     """Bad input or an impossible request. The message names the cause and is fit to show to a user.
 
     `code` says which kind of error it is, and `facts` hold all that the message is made from, so that a program can
-    act on it or say it in another language. An error that only adds a place, such as a line, has a `cause`.
+    act on it or say it in another language. One that quotes another error, as when it adds a line, has a `cause`.
     """
 
     def __init__(self, message: str = "", code: str = "error", /, **facts: Fact) -> None:
@@ -27,9 +27,12 @@ class BadugiError(ValueError):
         >>> str(error), error.to_dict()["cause"]["facts"]
         ("line 3: 'Zs' is not a card", {'text': 'Zs'})
         """
-        outer = BadugiError(f"{place}: {self}", code, **facts)
-        outer.cause = self
-        return outer
+        return BadugiError(f"{place}: {self}", code, **facts).because_of(self)
+
+    def because_of(self, cause: "BadugiError") -> Self:
+        """This error, whose message quotes that of `cause`."""
+        self.cause = cause
+        return self
 
     def to_dict(self) -> dict[str, Any]:
         cause = self.cause.to_dict() if self.cause else None

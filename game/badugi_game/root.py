@@ -47,7 +47,7 @@ class Root:
 
     def check_same(self, other: "Root", refusal: str = "the two strategies play different games") -> None:
         if found := self.differences(other):
-            raise BadugiError(f"{refusal}: {'; '.join(found)}")
+            raise BadugiError(f"{refusal}: {'; '.join(found)}", "different_games", differences=found)
 
 
 def standard_start(state: PublicState) -> PublicState:

@@ -88,8 +88,7 @@ def cannot_write(path: Path, error: OSError) -> WriteError:
 
 def kept_elsewhere(obstacle: BadugiError, kept: Path) -> KeptElsewhere:
     error = KeptElsewhere(f"{obstacle}. The new result is kept in {kept}", "kept_elsewhere", kept=str(kept))
-    error.cause = obstacle
-    return error
+    return error.because_of(obstacle)
 
 
 def system_facts(error: OSError) -> dict[str, str | None]:

@@ -215,7 +215,7 @@ def _replay_pot(
             if not in_turn or state.is_draw:
                 continue  # the player left the table, which is no decision about the cards
         elif not in_turn:
-            raise records.impossible(f"{move.player} acts out of turn", "out_of_turn", player=move.player)
+            raise records.impossible(f"{move.player} acts out of turn", "acts_out_of_turn", player=move.player)
         turns.append((state, move))
         if folder is None or "fold" in state.legal_actions:
             state = _play(hand, state, move)

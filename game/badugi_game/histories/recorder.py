@@ -49,7 +49,7 @@ def wrong_card_count(player: str, count: int) -> UngradableError:
 
 
 def _dealt_twice(card: int) -> UngradableError:
-    return impossible(f"{card_name(card)} appears twice", "card_dealt_twice", card=card_name(card))
+    return impossible(f"{card_name(card)} appears twice", "card_appears_twice", card=card_name(card))
 
 
 class Recorder:

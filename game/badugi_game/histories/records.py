@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
 
 from badugi_game.deal import Cards
 from badugi_game.errors import BadugiError, Fact
@@ -48,21 +48,20 @@ class UngradableError(BadugiError):
         super().__init__(reason, code)
         self.cause: BadugiError = BadugiError(reason, cause_code or code.value, **facts)
 
-    def because_of(self, error: BadugiError) -> "UngradableError":
-        """This error, for a reason that quotes `error`."""
-        self.cause.cause = error
+    def because_of(self, cause: BadugiError) -> Self:
+        self.cause.because_of(cause)
         return self
 
     def skipped(self, hand_id: str, identity: str = "") -> SkippedHand:
         return SkippedHand(hand_id, SkipCode(self.code), str(self), self.cause.to_dict(), identity)
 
 
-def impossible(cause: str, code: str | None = None, /, **facts: Fact) -> UngradableError:
+def impossible(cause: str, code: str, /, **facts: Fact) -> UngradableError:
     """The error for a hand that breaks the rules."""
     return UngradableError(SkipCode.IMPOSSIBLE, f"impossible hand: {cause}", code, **facts)
 
 
-def unreadable(cause: str, code: str | None = None, /, **facts: Fact) -> UngradableError:
+def unreadable(cause: str, code: str, /, **facts: Fact) -> UngradableError:
     """The error for a hand whose text makes no sense."""
     return UngradableError(SkipCode.UNREADABLE, f"unreadable hand: {cause}", code, **facts)
 

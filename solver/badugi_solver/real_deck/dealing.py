@@ -30,7 +30,9 @@ def dealing_for(ranges: Vector) -> Dealing | None:
     cumulative = np.cumsum(ranges, axis=1, dtype=np.float64)
     dealing = Dealing(cumulative / cumulative[:, -1:], *hands_by_value())
     if _share_that_fit(dealing) < _MIN_FIT:
-        raise BadugiError("the two ranges need the same cards, so they can hardly ever be dealt from one deck")
+        raise BadugiError(
+            "the two ranges need the same cards, so they can hardly ever be dealt from one deck", "ranges_hardly_dealt"
+        )
     return dealing
 
 

@@ -13,7 +13,7 @@ def simd_path() -> str:
     """``avx2`` where the processor has it, else ``portable``. BADUGI_SIMD=portable forces the latter."""
     choice = os.environ.get("BADUGI_SIMD") or "auto"
     if choice not in ("auto", "portable"):
-        raise BadugiError(f"BADUGI_SIMD must be auto or portable, not {choice!r}")
+        raise BadugiError(f"BADUGI_SIMD must be auto or portable, not {choice!r}", "bad_simd_choice", given=choice)
     return "avx2" if choice == "auto" and has_avx2() else "portable"
 
 

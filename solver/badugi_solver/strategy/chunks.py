@@ -51,7 +51,12 @@ def read_game(container: Container) -> tuple[Layout, Root]:
     """The inverse of `describe_game` and `game_chunks`, with everything checked."""
     header, map_bytes = container.header, 2 * N_ROUNDS * N_KINDS * N_VALUES
     if isinstance(header.get("model"), int) and header["model"] > CardAware.number:
-        raise BadugiError(f"{container.name} uses a newer draw model than this version of badugi-solver: upgrade")
+        raise BadugiError(
+            f"{container.name} uses a newer draw model than this version of badugi-solver: upgrade",
+            "newer_model",
+            path=container.name,
+            model=header["model"],
+        )
     ranges_data, maps_data = container.read("ranges", 16 * N_VALUES), container.read("buckets", MAX_DETAILS * map_bytes)
     menus_data = container.read("menus", 256)
     try:
@@ -64,7 +69,9 @@ def read_game(container: Container) -> tuple[Layout, Root]:
         layout = Layout(start, _read_buckets(container, start, maps), menus)
         _ = layout.trunk
     except (ValueError, TypeError, KeyError) as error:
-        raise damaged(container.name, f"its game makes no sense ({error})") from error
+        raise damaged(
+            container.name, f"its game makes no sense ({error})", "game_senseless", detail=str(error)
+        ) from error
     return layout, Root(start, np.array([layout.buckets.model.spread(row, HAND_SIZE) for row in ranges]))
 
 
@@ -93,7 +100,7 @@ def read_tree(container: Container, layout: Layout, index: int) -> Tree:
     try:
         return layout.subgame(index, shape)
     except BadugiError as error:
-        raise damaged(container.name, str(error)) from error
+        raise damaged(container.name, str(error), "tree_senseless").because_of(error) from error
 
 
 def table_chunks(table: PolicyTable, compression: int) -> dict[str, Chunk]:
@@ -115,12 +122,22 @@ def read_table(container: Container, tree: Tree, prefix: str) -> PolicyTable:
         import psutil
 
         if 2 * tree.n_cells > psutil.virtual_memory().available:
-            raise BadugiError(f"{container.name} has a subgame of {tree.n_cells:,} cells, too many for this memory")
+            raise BadugiError(
+                f"{container.name} has a subgame of {tree.n_cells:,} cells, too many for this memory",
+                "subgame_too_large",
+                path=container.name,
+                cells=int(tree.n_cells),
+            )
     flags = np.frombuffer(container.read(f"{prefix}/flags", _most_decisions(tree)), np.uint8)
     rows = np.frombuffer(container.read(f"{prefix}/rows", tree.n_cells), np.uint8)
     cells = np.zeros(tree.n_cells, np.uint8)
     if code_table(tree, cells, flags, rows, True) != (len(flags), len(rows)):
-        raise damaged(container.name, f"the probabilities of part {prefix} do not fit its tree")
+        raise damaged(
+            container.name,
+            f"the probabilities of part {prefix} do not fit its tree",
+            "probabilities_misfit",
+            part=prefix,
+        )
     evs = None
     if f"{prefix}/values" in container.entries:
         n_vectors = (
@@ -128,7 +145,9 @@ def read_table(container: Container, tree: Tree, prefix: str) -> PolicyTable:
         )
         data = container.read(f"{prefix}/values", n_vectors * _EV_BYTES)
         if len(data) != n_vectors * _EV_BYTES or not np.isfinite(vectors := _decode_evs(data)).all():
-            raise damaged(container.name, f"the values of part {prefix} do not fit its tree")
+            raise damaged(
+                container.name, f"the values of part {prefix} do not fit its tree", "values_misfit", part=prefix
+            )
         evs = vectors.reshape(-1, 2, tree.buckets.model.n_states)
     return PolicyTable(tree, cells, evs)
 

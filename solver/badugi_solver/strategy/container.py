@@ -155,7 +155,7 @@ def _contents(stream: io.BufferedReader) -> bytes | mmap.mmap:
     return memory
 
 
-def damaged(name: str, cause: str, code: str = "damaged_file", /, **facts: Fact) -> BadugiError:
+def damaged(name: str, cause: str, code: str, /, **facts: Fact) -> BadugiError:
     return BadugiError(f"{name} is damaged: {cause}", code, path=name, damage=cause, **facts)
 
 

@@ -61,7 +61,7 @@ class StrategyFile:
         try:
             locks = tuple(read_lock(stored, root.start) for stored in container.header.get("locks", record.locks))
         except (ValueError, TypeError, LookupError, AttributeError) as error:
-            raise damaged(container.name, "its locks make no sense") from error
+            raise damaged(container.name, "its locks make no sense", "locks_senseless") from error
 
         @cached(LRUCache(_CACHE_BYTES, lambda table: min(table.cells.size, _CACHE_BYTES // 2)), lock=threading.Lock())
         def subgame(index: int) -> PolicyTable:
@@ -91,4 +91,4 @@ def _read_record(container: Container) -> SolveRecord:
             tuple((int(at), finite(seconds), finite(mbb)) for at, seconds, mbb in solve["convergence"]),
         )
     except (ValueError, TypeError, KeyError, OverflowError) as error:
-        raise damaged(container.name, "its record of the solve makes no sense") from error
+        raise damaged(container.name, "its record of the solve makes no sense", "record_senseless") from error

@@ -46,7 +46,10 @@ def check_memory(needed: int, available: int) -> None:
     if needed > available:
         raise BadugiError(
             f"this solve needs {gigabytes(needed)} of memory, and this machine has {gigabytes(available)} to give; "
-            f"{_ADVICE}"
+            f"{_ADVICE}",
+            "too_little_memory",
+            needed_bytes=int(needed),
+            free_bytes=int(available),
         )
 
 
@@ -59,7 +62,10 @@ def check_budget(start: PublicState, cells: float) -> None:
     if least > available:
         raise BadugiError(
             f"this solve needs over {gigabytes(least)} of memory, and this machine has {gigabytes(available)} to give; "
-            f"{_ADVICE}"
+            f"{_ADVICE}",
+            "far_too_little_memory",
+            least_bytes=int(least),
+            free_bytes=int(available),
         )
 
 

@@ -44,7 +44,11 @@ def make_plan(problem: Problem, settings: Settings, backend: Backend, traffic: l
     if abstraction.max_draws is not None:
         for draw_index in range(problem.start.round, LAST_ROUND):
             if menus[draw_index] > abstraction.max_draws[draw_index] + 1:
-                raise BadugiError(f"a lock needs more cards at draw {draw_index + 1} than the abstraction allows")
+                raise BadugiError(
+                    f"a lock needs more cards at draw {draw_index + 1} than the abstraction allows",
+                    "lock_exceeds_max_draws",
+                    draw=draw_index + 1,
+                )
         plan = uniform_plan(problem.start, abstraction, classes, model)
     else:
         plan_for = partial(
@@ -54,7 +58,13 @@ def make_plan(problem: Problem, settings: Settings, backend: Backend, traffic: l
         plan = _finest_within(budget, backend, plan_for) if budget else plan_for(abstraction.cells or 1)
     if settings.memory and (needed := backend.peak_bytes(plan)) > settings.memory:
         what = "this abstraction" if settings.abstraction else "the smallest tree of this game"
-        raise BadugiError(f"{what} needs {gigabytes(needed)}, more than the {gigabytes(settings.memory)} allowed")
+        raise BadugiError(
+            f"{what} needs {gigabytes(needed)}, more than the {gigabytes(settings.memory)} allowed",
+            "over_memory_limit",
+            is_smallest_tree=not settings.abstraction,
+            needed_bytes=int(needed),
+            allowed_bytes=int(settings.memory),
+        )
     return plan
 
 

@@ -34,9 +34,11 @@ class Problem(Root):
 
     def __post_init__(self) -> None:
         if self.ranges.shape != (2, self.model.n_states) or not np.isfinite(self.ranges).all() or self.ranges.min() < 0:
-            raise BadugiError("each range needs a weight of 0 or more for each of the 1,092 values")
+            raise BadugiError(
+                "each range needs a weight of 0 or more for each of the 1,092 values", "bad_problem_ranges"
+            )
         if not np.allclose(self.ranges.sum(axis=1), 1):
-            raise BadugiError("a range is empty, or its chances do not sum to 1")
+            raise BadugiError("a range is empty, or its chances do not sum to 1", "range_not_probabilities")
         if self.locks:
             check_locks(self.locks, self.start)
 

@@ -72,12 +72,28 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.preset not in PRESETS:
-            raise BadugiError(f"there is no preset {self.preset!r}; choose {', '.join(PRESETS)}")
+            raise BadugiError(
+                f"there is no preset {self.preset!r}; choose {', '.join(PRESETS)}",
+                "unknown_preset",
+                given=repr(self.preset),
+                choices=list(PRESETS),
+            )
         if self.abstraction is not None and not isinstance(self.abstraction, Abstraction):
-            raise BadugiError(f"the abstraction must be an Abstraction, not {self.abstraction!r}")
+            raise BadugiError(
+                f"the abstraction must be an Abstraction, not {self.abstraction!r}",
+                "not_an_abstraction",
+                given=repr(self.abstraction),
+            )
         count = self.iterations
         if count is not None and (not isinstance(count, int) or not 1 <= count <= MAX_ITERATIONS):
-            raise BadugiError(f"iterations must be a whole number from 1 to {MAX_ITERATIONS:,}, not {count!r}")
+            raise BadugiError(
+                f"iterations must be a whole number from 1 to {MAX_ITERATIONS:,}, not {count!r}",
+                "not_whole_number",
+                what="iterations",
+                least=1,
+                most=MAX_ITERATIONS,
+                given=repr(count),
+            )
         amounts = {
             "memory": self.memory,
             "time": self.seconds,
@@ -86,9 +102,14 @@ class Settings:
         }
         for name, amount in amounts.items():
             if amount is not None and (not isinstance(amount, int | float) or not 0 < amount < math.inf):
-                raise BadugiError(f"the {name} must be a number above 0, not {amount!r}")
+                raise BadugiError(
+                    f"the {name} must be a number above 0, not {amount!r}",
+                    "not_above_zero",
+                    what=name,
+                    given=repr(amount),
+                )
         if self.output is None and (self.resume or self.keep_checkpoint):
-            raise BadugiError("checkpoints are kept beside the output file, so name one")
+            raise BadugiError("checkpoints are kept beside the output file, so name one", "checkpoint_without_output")
         if self.levels is not None:
             check_whole("levels", self.levels, 1, MAX_LEVELS)
         thread_count(self.threads)

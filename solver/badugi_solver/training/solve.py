@@ -289,8 +289,7 @@ class _Run:
         else:
             at = self.latest.progress.iteration
             error = BadugiError(f"{cause}; --resume goes on from iteration {at}", "solve_resumable", iteration=at)
-        error.cause = cause
-        return error
+        return error.because_of(cause)
 
     def _write_to(self, stream: BinaryIO, plan: Plan, trainer: Trainer, stopped_by: str) -> None:
         writer = Writer(stream, STRATEGY_FORMAT)

@@ -58,9 +58,7 @@ def load_state(saved: SavedState, index: int, part: Regrets) -> None:
 
 def unusable(cause: BadugiError, checkpoint_folder: Path) -> BadugiError:
     message = f"{cause}; restore {checkpoint_folder} from a copy, or delete it to start afresh"
-    error = BadugiError(message, "checkpoint_unusable", folder=str(checkpoint_folder))
-    error.cause = cause
-    return error
+    return BadugiError(message, "checkpoint_unusable", folder=str(checkpoint_folder)).because_of(cause)
 
 
 def _read_checking(stream: BufferedReader, state: NDArray[np.float32]) -> bool:
