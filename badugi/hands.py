@@ -1,7 +1,7 @@
 """Naming and ranking hands. Their equity is offered from here too."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from badugi_game.cards import card_names
@@ -27,9 +27,10 @@ class Ranking:
 
     hands: tuple[RankedHand, ...]  # in the order given
     winners: tuple[int, ...]  # indexes into `hands`; more than one is a tie
+    warnings: tuple[BadugiWarning, ...] = field(default=(), compare=False)  # where a hand's reading may surprise
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data, as ``badugi hand --json`` prints it."""
+        """Plain data, as ``badugi hand --json`` prints it before the warnings."""
         hands = [{**asdict(hand), "counting": hand.counting and list(hand.counting)} for hand in self.hands]
         return {"hands": hands, "winners": list(self.winners)}
 
@@ -45,11 +46,13 @@ def rank_hands(*hands: str | Iterable[str]) -> Ranking:
     badugi_game.errors.BadugiError: give at least one hand, such as As2h3dKd or A23x
     """
     groups = [[given] if isinstance(given, str) or not isinstance(given, Iterable) else given for given in hands]
-    ranked = tuple(_ranked(parse_hand(text)) for group in groups for text in group)
+    parsed = [parse_hand(text) for group in groups for text in group]
+    ranked = tuple(map(_ranked, parsed))
     if not ranked:
         raise BadugiError("give at least one hand, such as As2h3dKd or A23x", "no_hands_to_rank")
     best = min(hand.rank for hand in ranked)
-    return Ranking(ranked, tuple(index for index, hand in enumerate(ranked) if hand.rank == best))
+    winners = tuple(index for index, hand in enumerate(ranked) if hand.rank == best)
+    return Ranking(ranked, winners, tuple(note for hand in parsed for note in hand.notes))
 
 
 def _ranked(hand: Hand) -> RankedHand:

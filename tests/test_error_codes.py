@@ -48,10 +48,10 @@ def uses(node, positions):
             continue
         if isinstance(child, ast.Raise) and isinstance(child.exc, ast.Name) and child.exc.id in positions:
             yield ast.copy_location(ast.Call(child.exc, [], []), child)
-        if isinstance(child, ast.Call) and name_of(child.func) in positions:
-            # A re-solved subgame has a `within` too, of one state.
-            if name_of(child.func) != "within" or [ast.unparse(each) for each in child.args] != ["state"]:
-                yield child
+        # A re-solved subgame has a `within` too, which takes a state.
+        is_maker = isinstance(child, ast.Call) and name_of(child.func) in positions
+        if is_maker and not ast.unparse(child).endswith(".within(state)"):
+            yield child
         yield from uses(child, positions)
 
 

@@ -3,6 +3,7 @@
 import click
 
 from badugi.cli.common import json_option, print_json, show_table
+from badugi.cli.input_warnings import show_warnings
 from badugi.hands import rank_hands
 from badugi.wording import percent
 
@@ -13,8 +14,9 @@ from badugi.wording import percent
 def command(hands: tuple[str, ...], as_json: bool) -> None:
     """Name and rank hands, and say which wins."""
     ranking = rank_hands(hands)
+    shown = show_warnings(ranking.warnings)
     if as_json:
-        print_json(ranking.to_dict())
+        print_json(ranking.to_dict() | shown)
         return
     verdict = "" if len(hands) == 1 else "wins" if len(ranking.winners) == 1 else "ties"
     rows = [["hand", "value", "name", "cards that count", "rank of 1,092", "hands it beats", ""]]

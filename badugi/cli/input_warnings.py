@@ -10,8 +10,8 @@ from badugi_game.errors import BadugiWarning
 
 
 def show_warnings(found: Iterable[BadugiWarning]) -> dict[str, Any]:
-    """Print each on standard error, and return them as entries for a command's JSON."""
-    listed = list(found)
+    """Print each once on standard error, and return them as entries for a command's JSON."""
+    listed = list({str(warning): warning for warning in found}.values())
     for warning in listed:
         note(f"Warning: {warning}.")
     return {"notes": [f"{warning}." for warning in listed], "warnings": [warning.to_dict() for warning in listed]}

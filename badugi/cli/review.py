@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from badugi.cli.common import json_option, load_strategy, note, print_json, say, style
+from badugi.cli.input_warnings import shown_warnings
 from badugi_game.notation.typed_text import count_of
 from badugi_game.paths import user_path
 
@@ -59,26 +60,27 @@ def command(
     """
     from badugi.coaching.reviewing import review
 
-    result = review(
-        [path for name in files for path in _expanded(name)],
-        strategies=[load_strategy(name) for name in strategies],
-        hero=hero,
-        ranges=ranges,
-        preset=preset,
-        iterations=iterations,
-        threads=threads,
-        max_solves=max_solves,
-        progress=True,
-    )
+    with shown_warnings() as of_ranges:
+        result = review(
+            [path for name in files for path in _expanded(name)],
+            strategies=[load_strategy(name) for name in strategies],
+            hero=hero,
+            ranges=ranges,
+            preset=preset,
+            iterations=iterations,
+            threads=threads,
+            max_solves=max_solves,
+            progress=True,
+        )
     if as_json:
-        print_json(result.to_dict())
+        print_json(result.to_dict() | {"range_warnings": of_ranges["warnings"]})
     else:
         _print_decisions(result, top)
         _print_games(result)
         _print_skipped(result, list_skipped)
         _print_totals(result)
     for warning in result.warnings:
-        note(f"Warning: {_safe(warning.text)}.")
+        note(f"Warning: {_one_line(warning.text)}.")
 
 
 def _expanded(name: str) -> list[str]:
@@ -86,13 +88,13 @@ def _expanded(name: str) -> list[str]:
     return [name] if os.path.exists(name) else sorted(glob.glob(str(user_path(name)))) or [name]
 
 
-def _safe(text: object) -> str:
-    """Text from a file, without the control characters that would drive a terminal."""
-    return "".join(letter if letter.isprintable() or letter == "\u3000" else "?" for letter in str(text))
+def _one_line(text: object) -> str:
+    """`say` spells out other control characters. A line break in a file's text could pass for a line of ours."""
+    return str(text).replace("\n", "\\n")
 
 
 def _wrapped(text: str, indent: str = "") -> None:
-    say(textwrap.fill(_safe(text), _WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False))
+    say(textwrap.fill(_one_line(text), _WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False))
 
 
 def _move(action: str, discard: tuple[str, ...] | None) -> str:
@@ -116,7 +118,7 @@ def _print_decision(hand: "ReviewedHand", decision: "Grade", game_number: int) -
     verdict = style(f"{decision.loss_bb:5.2f} bb  {decision.verdict:<7}", fg=_COLOURS[decision.verdict])
     place = f"hand {hand.id}, {hand.name_of(decision)}, game {game_number}"
     history = f", after {decision.history}" if decision.history else ""
-    say(f"{verdict}  {' '.join(decision.cards)} ({decision.value}){history}  [{_safe(place)}]")
+    say(f"{verdict}  {' '.join(decision.cards)} ({decision.value}){history}  [{_one_line(place)}]")
     indent = " " * 10
     _wrapped(decision.situation, indent)
     if decision.discarded:
@@ -160,10 +162,10 @@ def _print_skipped(result: "Review", every_hand: bool) -> None:
         if every_hand:
             say(heading)
             for hand in hands:
-                say(_safe(f"          hand {hand.id} of {hand.file}: {hand.reason}"))
+                say(_one_line(f"          hand {hand.id} of {hand.file}: {hand.reason}"))
         else:
             alike = len({hand.reason for hand in hands}) == 1
-            say(_safe(f"{heading:<28}{'' if alike else 'such as: '}{hands[0].reason}"))
+            say(_one_line(f"{heading:<28}{'' if alike else 'such as: '}{hands[0].reason}"))
     say()
 
 
@@ -171,7 +173,7 @@ def _print_totals(result: "Review") -> None:
     counts, scores = result.counts, result.scores
     say(f"{count_of(counts['hands'], 'hand')}: {counts['graded']:,} graded, {counts['skipped']:,} skipped.")
     for name, score in scores.items():
-        say(f"{_safe(name)}: {_score_words(score)}" if len(scores) > 1 else _score_words(score))
+        say(f"{_one_line(name)}: {_score_words(score)}" if len(scores) > 1 else _score_words(score))
     if scores:
         say(f"Values are in big blinds from the decision on, in the {result.game}.")
 

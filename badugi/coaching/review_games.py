@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from badugi.coaching.review_results import ReviewedGame, StartingRange
+from badugi.solving.spot_ranges import spot_weights
 from badugi.strategy import Strategy, core_of
 from badugi_game.histories import TwoPlayerPot
-from badugi_game.notation.ranges import parse_range, range_size
+from badugi_game.notation.ranges import parse_range, range_size, understand_range
 from badugi_game.public_state import PublicState
 from badugi_game.root import standard_start
 from badugi_solver.training.problem import Problem
@@ -29,8 +28,10 @@ class Game:
 
     @cached_property
     def problem(self) -> Problem:
-        weights = np.array([parse_range(text) for _, text in self.ranges]) if self.ranges else None
-        return Problem.dealt(self.start, weights)
+        if not self.ranges:
+            return Problem.dealt(self.start)
+        oop, ip = (understand_range(text) for _, text in self.ranges)
+        return Problem.dealt(self.start, spot_weights(oop, ip, self.start))
 
     def is_played_by(self, strategy: Strategy) -> bool:
         return not self.problem.differences(core_of(strategy).root)

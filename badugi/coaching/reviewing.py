@@ -25,7 +25,7 @@ from badugi.strategy import Strategy, load, stored_strategy
 from badugi.tables import Note
 from badugi_abstractions.abstraction import Abstraction
 from badugi_game.cards import card_name
-from badugi_game.errors import BadugiError, Fact
+from badugi_game.errors import BadugiError, Fact, as_whole
 from badugi_game.histories import SkippedHand, TwoPlayerPot
 from badugi_game.histories.records import unusual_stakes
 from badugi_game.notation.named_ranges import named_range_texts
@@ -66,6 +66,7 @@ def review(
     A pot from a fuller table starts from named ranges, which the file `ranges` can replace.
     If `callback` returns True, the hands that are left are skipped.
     """
+    max_solves = as_whole(max_solves)
     if max_solves is not None and (not isinstance(max_solves, int) or max_solves < 0):
         message = f"max_solves must be a whole number from 0 up, not {max_solves!r}"
         raise BadugiError(message, "bad_max_solves", given=repr(max_solves))

@@ -51,6 +51,7 @@ def finished(client, job):
 def assert_refused(response, status, code, cause):
     assert (response.status_code, response.json()["code"]) == (status, code)
     assert cause in response.json()["error"]
+    assert response.json()["cause"]["code"] != "error"
 
 
 def test_the_strategies_are_offered_with_a_rule_based_player_for_their_game(client):
@@ -131,6 +132,25 @@ def test_strategies_for_other_rules_are_compared_only_where_the_decision_is_the_
 )
 def test_a_bad_request_gets_its_cause(client, method, url, status, code, cause):
     assert_refused(client.request(method, url), status, code, cause)
+
+
+@pytest.mark.parametrize(
+    ("url", "code", "facts"),
+    [
+        ("/api/advice?hand=AsAs2h3d", "duplicate_card", {"card": "As", "text": "AsAs2h3d"}),
+        ("/api/reviews/0", "no_such_review", {"kept": 4}),
+        ("/api/nothing", "no_route", {"method": "GET", "path": "/api/nothing", "status": 404}),
+    ],
+)
+def test_a_refusal_has_the_code_and_facts_of_its_cause(client, url, code, facts):
+    body = client.get(url).json()
+    assert (body["cause"]["code"], body["cause"]["facts"], body["facts"]) == (code, facts, facts)
+
+
+def test_a_failed_upload_keeps_the_chain_of_its_causes(client):
+    cause = client.post("/api/reviews?name=a.txt", content=b"no hands here").json()["cause"]
+    assert (cause["code"], cause["facts"]) == ("unreadable_file", {"file": "a.txt"})
+    assert cause["cause"]["code"] == "no_hand_history"
 
 
 @pytest.mark.parametrize(

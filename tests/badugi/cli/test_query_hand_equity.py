@@ -53,6 +53,12 @@ def test_a_bad_query_is_named(rough_path, args, message):
     assert result.exit_code == 2 and message in result.stderr
 
 
+def test_ranking_says_when_suits_were_dropped():
+    assert "the suits of 2h4c6sx cannot count" in run("hand", "2♥ 4♣ 6♠ X").stderr
+    assert [each["code"] for each in answer("hand", "2h4c6sX", "865A")["warnings"]] == ["suits_dropped"]
+    assert run("hand", "642x", "2h4c6s6h").stderr == ""
+
+
 def test_hands_are_ranked():
     ranking = answer("hand", "As2h3dKd", "Ac2d3h3s", "KsKhKdKc")
     assert [(hand["value"], hand["rank"]) for hand in ranking["hands"]] == [("32A", 716), ("32A", 716), ("K", 1092)]

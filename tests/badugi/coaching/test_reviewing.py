@@ -9,6 +9,8 @@ import badugi
 from badugi.cli import main
 from badugi.coaching import reviewing
 from badugi_game.errors import BadugiError
+from badugi_game.notation.named_ranges import named_range_texts
+from badugi_game.notation.ranges import understand_range
 from badugi_solver.strategy.container import Chunk, Container, Writer
 from badugi_solver.strategy.file import STRATEGY_FORMAT
 
@@ -244,8 +246,31 @@ def test_the_command_prints_text_and_json(small_path, tmp_path):
 def test_the_command_states_a_spot_s_ranges_and_keeps_names_harmless(tmp_path, monkeypatch):
     review = reviewing.review
     monkeypatch.setattr(reviewing, "review", lambda files, **options: review(files, **options | TINY))
-    (tmp_path / "hand.phhs").write_text(spot(1) + 'hand = "7\\u001b[2J"\n')
+    (tmp_path / "hand.phhs").write_text(spot(1) + 'hand = "7\\u001b[2J\\n8"\n')
     result = CliRunner().invoke(main, ["review", str(tmp_path / "hand.phhs")], color=True)
     assert "rest on the assumed ranges bb:call" in result.stdout
     assert "Solving bb:call against btn:open" in result.stderr
-    assert "\x1b[2J" not in result.stdout
+    assert "\x1b[2J" not in result.stdout and r"hand 7\x1b[2J\n8" in result.stdout
+    assert "Warning" not in result.stderr
+
+
+def test_the_command_warns_of_named_ranges_that_may_surprise(tmp_path, monkeypatch):
+    review = reviewing.review
+    monkeypatch.setattr(reviewing, "review", lambda files, **options: review(files, **options | TINY))
+    (tmp_path / "hand.phhs").write_text(spot(1))
+    (tmp_path / "own.txt").write_text("btn:open = badugi, 87\nbb:call = any:1e-38, 865A\n")
+    arguments = ["review", str(tmp_path / "hand.phhs"), "--ranges", str(tmp_path / "own.txt"), "--json"]
+    result = CliRunner().invoke(main, arguments)
+    assert f"Warning: {tmp_path / 'own.txt'}, line 1: " in result.stderr
+    codes = [each["code"] for each in json.loads(result.stdout)["range_warnings"]]
+    assert codes == ["read_as_two_card", "weights_raised"]
+
+
+def test_named_ranges_that_one_deck_cannot_deal_are_not_solved(tmp_path):
+    (tmp_path / "own.txt").write_text("btn:open = Kxxx\nbb:call = Kxxx\n")
+    (skipped,) = badugi.review(spot(1).encode(), ranges=tmp_path / "own.txt", max_solves=1.0, **TINY).hands
+    assert (skipped.code, skipped.cause["cause"]["code"]) == ("solve_failed", "ranges_cannot_be_dealt")
+
+
+def test_the_built_in_named_ranges_give_no_warning():
+    assert [note for text in named_range_texts().values() for note in understand_range(text).notes] == []
