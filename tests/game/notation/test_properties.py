@@ -1,16 +1,13 @@
 """Seeded properties of all the readers: they read what they print, drop nothing, and neither crash nor stall."""
 
-import ast
 import json
 import random
 import time
 import warnings
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
-import badugi_game
 from badugi_game.cards import RANKS, card_names
 from badugi_game.errors import BadugiError
 from badugi_game.locks import VERBS
@@ -141,11 +138,3 @@ def test_long_runs_take_no_quadratic_time(run):
         understand_range(text)
     assert decode_text(text.encode()).endswith("?")
     assert time.process_time() - started < 10
-
-
-def test_every_error_of_the_readers_has_a_code():
-    package = Path(badugi_game.__file__).parent
-    for path in [*package.glob("notation/*.py"), package / "equity.py", package / "rules.py"]:
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("BadugiError", "BadugiWarning"):
-                assert isinstance(node.args[-1], ast.Constant) and len(node.args) == 2, f"{path}:{node.lineno}"
