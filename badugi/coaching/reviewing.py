@@ -72,7 +72,9 @@ def review(
         raise BadugiError(message, "bad_max_solves", given=repr(max_solves))
     if hero is not None and not isinstance(hero, str):
         raise BadugiError(f"the hero must be a player's name, not {hero!r}", "bad_hero", given=repr(hero))
-    settings = Settings(preset, abstraction, iterations=iterations, threads=threads, progress=progress)
+    settings = Settings(
+        preset, abstraction, iterations=as_whole(iterations), threads=as_whole(threads), progress=progress
+    )
     given = [strategies] if isinstance(strategies, Strategy | str | os.PathLike) else strategies
     named = [each if isinstance(each, Strategy) else load(each) for each in given]
     range_texts = named_range_texts(None if ranges is None else user_path(ranges))

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from badugi_abstractions.shaping import Plan, plan_from_shapes
-from badugi_game.errors import BadugiError, check_whole
+from badugi_game.errors import BadugiError
 from badugi_game.root import Root
 from badugi_solver.files import atomic_write, sync_folder
 from badugi_solver.strategy.chunks import describe_game, game_chunks, read_game, read_shape
@@ -153,13 +153,12 @@ class Checkpoints:
 
 
 def _read_progress(header: dict[str, Any]) -> SolveProgress:
-    iteration = header["iteration"]
-    check_whole("the iteration", iteration, 1, MAX_ITERATIONS)
+    iteration = _iteration(header["iteration"], 1, MAX_ITERATIONS)
     convergence = tuple((at, _number(time, 0), _number(mbb)) for at, time, mbb in header["convergence"])
     shortfalls = tuple((at, _number(mbb)) for at, mbb in header.get("shortfalls", ()))
     for points in (convergence, shortfalls):
         for before, at in itertools.pairwise([0, *(point[0] for point in points)]):
-            check_whole("a measured iteration", at, before + 1, iteration)
+            _iteration(at, before + 1, iteration)
     return SolveProgress(iteration, _number(header["seconds"], 0), convergence, shortfalls)
 
 
@@ -171,6 +170,12 @@ def _read_saved(header: dict[str, Any], folder: Path, n_subgames: int) -> SavedS
     if checksums.keys() != {TRUNK, *range(n_subgames)}:
         raise ValueError("its checksums are not those of its subgames")
     return SavedState(folder / generation[0], checksums)
+
+
+def _iteration(number: Any, least: int, most: int) -> int:
+    if type(number) is not int or not least <= number <= most:
+        raise ValueError(f"{number!r} is not an iteration from {least:,} to {most:,}")
+    return number
 
 
 def _number(number: Any, least: float = -_LARGEST, most: float = _LARGEST) -> float:
