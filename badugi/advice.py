@@ -130,6 +130,7 @@ class Advice:
             notes = (Note("absent_hand", text), *notes)
         # Actions that are equal on average are no toss-up if the cards decide between them.
         choice = _by_cards_notes(self) or _disagreement_notes(self) or _toss_up_notes(self)
+        notes = (*_reading_notes(self._hand), *notes)
         return (*notes, *choice, *_better_action_notes(self), *_worse_action_notes(self), *_discard_notes(self))
 
     @cached_property
@@ -209,6 +210,10 @@ class Advice:
             "note_facts": [note.facts for note in self.notes],
             "game": table.game,
         }
+
+
+def _reading_notes(hand: Hand) -> list[Note]:
+    return [Note(note.code, f"{str(note)[0].upper()}{str(note)[1:]}.", note.facts) for note in hand.notes]
 
 
 def make_advice(analyst: Analyst, state: PublicState, table: Table, hand: Hand, thrown: tuple[int, ...]) -> Advice:

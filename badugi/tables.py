@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from badugi.wording import MODEL
 from badugi_abstractions.card_model import CardModel
-from badugi_game.errors import Fact
+from badugi_game.errors import BadugiError, Fact
 from badugi_game.notation.history import STAGE_WORDS, describe
 from badugi_game.public_state import PublicState
 from badugi_game.rules import SEATS, STAGES
@@ -31,6 +31,12 @@ class Note:
     code: str
     text: str
     facts: dict[str, Fact] = field(default_factory=dict, hash=False)
+    cause: dict[str, Any] | None = field(default=None, hash=False)  # an error behind it, as its `to_dict` gives it
+
+    @classmethod
+    def of(cls, error: BadugiError) -> "Note":
+        """An error that did not stop the work."""
+        return cls(error.code, str(error), error.facts, error.to_dict()["cause"])
 
     def __str__(self) -> str:
         return self.text

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from badugi.coaching.review_results import ReviewWarning
+from badugi.tables import Note
 from badugi_game.errors import BadugiError
 from badugi_game.histories import (
     MAX_HISTORY_BYTES,
@@ -28,7 +28,7 @@ _LISTED_FILES = 5
 _LISTED_NAMES = 20
 
 
-def read_files(files: Files, hero: str | None) -> tuple[list[Entry], list[ReviewWarning]]:
+def read_files(files: Files, hero: str | None) -> tuple[list[Entry], list[Note]]:
     """Every hand of `files`, in order. A file that cannot be read is only a warning, unless none can be."""
     hands: list[tuple[str, RecordedHand | SkippedHand]] = []
     errors = []
@@ -40,7 +40,7 @@ def read_files(files: Files, hero: str | None) -> tuple[list[Entry], list[Review
             errors.append(error.within(name, "unreadable_file", file=name))
     if not hands:
         raise _nothing_read(errors[:_LISTED_FILES])
-    warnings = [ReviewWarning.of(error) for error in errors]
+    warnings = [Note.of(error) for error in errors]
     if hero:
         warnings += _hero_warnings(hero, [hand for _, hand in hands if isinstance(hand, RecordedHand)])
     return [(name, pot) for (name, _), pot in zip(hands, distinct_pots(hands), strict=True)], warnings
@@ -55,7 +55,7 @@ def _nothing_read(errors: Sequence[BadugiError]) -> BadugiError:
     return BadugiError("; ".join(map(str, errors)), "unreadable_files", files=names).because_of(errors[0])
 
 
-def _hero_warnings(hero: str, hands: Sequence[RecordedHand]) -> Iterator[ReviewWarning]:
+def _hero_warnings(hero: str, hands: Sequence[RecordedHand]) -> Iterator[Note]:
     seated = [(hand, name) for hand in hands if (name := find_player(hand.players, hero)) in hand.players]
     if hands and not seated:
         seen = Counter(name for hand in hands for name in hand.players)
@@ -63,14 +63,14 @@ def _hero_warnings(hero: str, hands: Sequence[RecordedHand]) -> Iterator[ReviewW
         more = len(seen) - len(names)
         text = f"no Badugi hand seats {quoted(hero)}; the names seen are {_listed(names)}"
         text += f" and {more:,} more" if more else ""
-        yield ReviewWarning("hero_not_found", text, {"hero": hero, "names": names, "more": more})
+        yield Note("hero_not_found", text, {"hero": hero, "names": names, "more": more})
     if others := [hand.heroes[0] for hand, name in seated if name not in hand.heroes]:
         names = list(dict.fromkeys(others))[:_LISTED_NAMES]
         text = (
             f"the cards of {quoted(hero)} are hidden in {count_of(len(others), 'hand')}, "
             f"where the record's own hero is taken instead: {_listed(names)}"
         )
-        yield ReviewWarning("other_hero", text, {"hero": hero, "hands": len(others), "names": names})
+        yield Note("other_hero", text, {"hero": hero, "hands": len(others), "names": names})
 
 
 def _listed(names: Iterable[str]) -> str:

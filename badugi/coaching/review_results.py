@@ -9,7 +9,7 @@ from badugi.coaching.grading import Grade, Score
 from badugi.strategy import Strategy
 from badugi.tables import Note
 from badugi.wording import MODEL, model_names
-from badugi_game.errors import BadugiError, Fact
+from badugi_game.errors import BadugiError
 from badugi_game.notation.typed_text import quoted
 from badugi_game.rules import SEATS
 
@@ -28,18 +28,6 @@ class ReviewProgress:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
-
-
-@dataclass(frozen=True)
-class ReviewWarning(Note):
-    """A note with all that its text is made from, as a `BadugiError` has it."""
-
-    facts: dict[str, Fact] = field(default_factory=dict, compare=False)
-    cause: dict[str, Any] | None = field(default=None, compare=False)
-
-    @classmethod
-    def of(cls, error: BadugiError) -> "ReviewWarning":
-        return cls(error.code, str(error), error.facts, error.to_dict()["cause"])
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from badugi.coaching.review_results import (
     ReviewedGame,
     ReviewedHand,
     ReviewProgress,
-    ReviewWarning,
     costliest_first,
 )
 from badugi.coaching.solve_cache import SolveCache, solve_key
@@ -95,7 +94,7 @@ class _Reviewer:
     """Takes one game at a time, so that only one solved strategy is in memory."""
 
     entries: list[Entry]
-    warnings: list[ReviewWarning]
+    warnings: list[Note]
     named: list[Strategy]
     settings: Settings
     cache: SolveCache
@@ -122,7 +121,7 @@ class _Reviewer:
             self.at = replace(self.at, hands_done=done)
             gc.collect()  # a strategy's tables are large, and held in reference cycles
         self.warnings += [
-            ReviewWarning(
+            Note(
                 "unused_strategy",
                 f"{each.name} graded no hand: none has its rules and ranges, or the shipped strategy covers them",
                 {"strategy": each.name},
@@ -237,7 +236,7 @@ class _Reviewer:
             self.openers[key] = partial(stored_strategy, stored, name)
             if not any(warning.code == "cache_unwritable" for warning in self.warnings):
                 unwritable = error.within("solves were not kept for next time", "cache_unwritable")
-                self.warnings.append(ReviewWarning.of(unwritable))
+                self.warnings.append(Note.of(unwritable))
 
     def _tick(self, iteration: int) -> None:
         self._report(iteration=iteration)
@@ -280,15 +279,15 @@ def _grades(pot: TwoPlayerPot, strategy: Strategy) -> Iterator[Grade]:
         graded = grade(strategy, decision)
         if (card := stand_ins.get(decision.state.history)) is not None:
             text = f"The record hides a card that was thrown. It is taken not to count, and shown as {card_name(card)}."
-            note: Note = ReviewWarning("stand_in", text, {"card": card_name(card)})
+            note = Note("stand_in", text, {"card": card_name(card)})
             graded = replace(graded, notes=(*graded.notes, note))
         yield graded
 
 
-def _ungraded_warnings(hands: Iterable[ReviewedHand]) -> Iterator[ReviewWarning]:
+def _ungraded_warnings(hands: Iterable[ReviewedHand]) -> Iterator[Note]:
     for why, count in Counter(why for hand in hands for _, why in hand.ungraded).items():
         text = f"{count_of(count, 'action')} left ungraded: {_UNGRADED[why]}"
-        yield ReviewWarning(f"ungraded_{why}", text, {"count": count})
+        yield Note(f"ungraded_{why}", text, {"count": count})
 
 
 def _from_cache(cache: SolveCache, key: str, name: str) -> Strategy:

@@ -132,7 +132,7 @@ class _Options:
     def __post_init__(self) -> None:
         self.hands_for([])
         thread_count(self.threads)
-        check_whole("decisions", self.decisions, 0, MAX_DECISIONS)
+        object.__setattr__(self, "decisions", check_whole("decisions", self.decisions, 0, MAX_DECISIONS))
 
     def hands_for(self, players: Sequence[Player]) -> int:
         has_bot = any(isinstance(player, Bot) for player in players)

@@ -10,7 +10,7 @@ import numpy as np
 from badugi.strategy import Strategy, core_of
 from badugi.wording import MODEL, no_shared_model, seat_names
 from badugi_abstractions.card_model import CardModel
-from badugi_game.errors import BadugiError
+from badugi_game.errors import BadugiError, as_whole
 from badugi_game.notation.history import STAGE_WORDS, action_words
 from badugi_game.public_state import PublicState
 from badugi_game.root import Root
@@ -134,6 +134,7 @@ def lock_report(locked: Strategy, baseline: Strategy, *, changes: int = 5, threa
             "not_locked",
             strategy=locked.name,
         )
+    changes = as_whole(changes)
     if not isinstance(changes, int) or changes < 0:
         raise BadugiError(
             f"changes must be a whole number from 0 up, not {changes!r}", "bad_change_count", given=repr(changes)

@@ -15,7 +15,7 @@ from typing import Any
 from badugi.strategy import Strategy, core_of
 from badugi.tables import VALUE_NAMES, Table
 from badugi_game.cards import HAND_SIZE
-from badugi_game.errors import BadugiError
+from badugi_game.errors import BadugiError, as_whole
 from badugi_game.paths import user_path
 from badugi_game.public_state import ACTIONS, PublicState
 from badugi_game.values import N_VALUES, value_group
@@ -55,6 +55,7 @@ def export(
     core = core_of(strategy)
     path = None if output is None else user_path(output)
     chosen = _format_of(format, path)
+    depth = as_whole(depth)
     if depth is not None and (isinstance(depth, bool) or not isinstance(depth, int) or depth < 0):
         raise BadugiError(
             f"the depth must be a whole number of actions, 0 or more, not {depth!r}", "bad_depth", given=repr(depth)

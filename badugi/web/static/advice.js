@@ -9,7 +9,7 @@ import { changed, go, params } from "./router.js";
 import { errorBox, fixed, groupName, mixWords, noteList, percent, t } from "./words.js";
 
 // The notes about the line are shown beside the line.
-const HAND_NOTES = ["absent_hand", "by_cards", "toss_up", "better_action", "worse_action"];
+const HAND_NOTES = ["suits_dropped", "absent_hand", "by_cards", "toss_up", "better_action", "worse_action"];
 const DISCARD_NOTES = ["early_discards", "discards_disagree"];
 
 /** The cards of a hand that is still being picked, or null for any other text. */

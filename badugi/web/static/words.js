@@ -162,7 +162,7 @@ export function noteList(notes, node) {
         hands: Math.round(1 / node.line_frequency).toLocaleString("en"),
       });
     }
-    return translated(`note.${code}`, text);
+    return translated(`note.${code}`, text, facts);
   });
   return (
     items.length > 0 &&

@@ -53,6 +53,11 @@ def test_a_bad_query_is_named(rough_path, args, message):
     assert result.exit_code == 2 and message in result.stderr
 
 
+def test_a_query_says_when_suits_were_dropped(rough_path):
+    assert "Note: The suits of 2h4c6sx cannot count" in run("query", "2♥ 4♣ 6♠ X", "-s", rough_path).stdout
+    assert "suits_dropped" not in answer("query", "642x", "-s", rough_path)["note_codes"]
+
+
 def test_ranking_says_when_suits_were_dropped():
     assert "the suits of 2h4c6sx cannot count" in run("hand", "2♥ 4♣ 6♠ X").stderr
     assert [each["code"] for each in answer("hand", "2h4c6sX", "865A")["warnings"]] == ["suits_dropped"]

@@ -49,6 +49,10 @@ def test_json_holds_a_subtree(small, tmp_path):
     assert (data["values"][0], data["rules"]["cap"]) == ("432A", 2)
 
 
+def test_the_depth_may_be_a_numpy_integer(small):
+    assert badugi.export(small, depth=np.int64(1)) == badugi.export(small, depth=1)
+
+
 def test_lines_never_taken_are_left_out(small):
     found = json.loads(badugi.export(small, "rc/21/kbc", depth=1, format="json"))["decisions"]
     taken = [action[-1] for action, share in found[0]["frequencies"].items() if share > 0]
