@@ -210,9 +210,10 @@ def test_every_phrase_is_in_both_languages():
     scripts = "".join(path.read_text("utf-8") for path in STATIC.glob("*.js"))
     sources = "".join(path.read_text("utf-8") for path in STATIC.parents[1].rglob("*.py"))
     notes = {"off_menu", "own_line", "opponent_line", "rare_line", "absent_hand", "other_keep", "free_fold"}
-    notes |= {"better_action", "worse_action", "toss_up", "early_discards", "discards_disagree", "suits_dropped"}
+    notes |= {"better_action", "worse_action", "toss_up", "early_discards", "discards_disagree"}
     skips = {*SkipCode, *re.findall(r'_Skip\(\s*"(\w+)"', sources)}
     assert "cancelled" in skips and all(f'"{code}"' in sources for code in notes)
+    notes.add("suits_dropped")  # from the reader of hands
     assert {f"note.{code}" for code in notes} | {f"skip.{code}" for code in skips} <= japanese.keys()
     assert set(re.findall(r'\bt\("([\w.]+)"', scripts)) <= english.keys()
 
