@@ -16,7 +16,7 @@ from badugi_solver.training.backends import Backend, LocalBackend
 from badugi_solver.training.memory import gigabytes
 from badugi_solver.training.planning import make_plan, pilot_plan, refine_plan
 from badugi_solver.training.problem import Problem
-from badugi_solver.training.settings import PRESETS, Settings
+from badugi_solver.training.settings import BLIND_PRESETS, Settings
 from badugi_solver.training.trainer import Trainer
 from benchmarks.tools import Skipped, cells_of, in_fresh_process, peak_bytes
 
@@ -37,14 +37,14 @@ def run(quick: bool) -> str:
     if not find_spec("distributed"):
         raise Skipped("Dask is not installed")
     problem = Problem.dealt(PublicState.start(Rules(cap=2) if quick else Rules()))
-    settings = Settings(preset=_PRESET, abstraction=Abstraction.adaptive(1) if quick else None, threads=2)
+    settings = Settings(preset=_PRESET, abstraction=Abstraction.adaptive(1) if quick else None, threads=2, levels=1)
     iterations = 10 if quick else 60
     plan = in_fresh_process(_plan, problem, settings)
     local = in_fresh_process(_on_threads, problem, plan, iterations)
     spread = in_fresh_process(_on_workers, problem, plan, iterations)
     cells, ratio = cells_of(plan), spread.seconds_per_iteration / local.seconds_per_iteration
     workers = " and ".join(f"{gigabytes(peak)} ({peak / local.peak_bytes:.0%})" for peak in spread.worker_peak_bytes)
-    tree = "The smallest tree at cap 2" if quick else f"The `{_PRESET}` preset's tree"
+    tree = "The smallest tree at cap 2" if quick else f"The `{_PRESET}` preset's tree without levels"
     return f"""{tree}: {cells:,} cells in {len(plan.shapes)} subgames, {iterations} iterations, with Dask on 127.0.0.1.
 
 | | two threads | two one-thread workers |
@@ -93,11 +93,11 @@ def _on_workers(problem: Problem, plan: Plan, iterations: int) -> _Side:
 def _train(backend: Backend, problem: Problem, plan: Plan, iterations: int) -> _Side:
     backend.check(plan, None)
     with contextlib.closing(backend.allocate(plan, (), None)) as runner:
-        trainer = Trainer(problem, plan.layout, runner, PRESETS[_PRESET].patience)
+        trainer = Trainer(problem, plan.layout, runner, BLIND_PRESETS[_PRESET].patience)
         began = time.perf_counter()
         for _ in range(iterations):
             trainer.iterate()
         trained = time.perf_counter()
-        measured = trainer.measure(PRESETS[_PRESET].rounding)
+        measured = trainer.measure(BLIND_PRESETS[_PRESET].rounding)
         outcome = (zlib.crc32(trainer.trunk.state.data), measured.best_response_mbb)
         return _Side((trained - began) / iterations, time.perf_counter() - trained, outcome, peak_bytes())

@@ -30,7 +30,9 @@ def run(quick: bool) -> str:
     mccfr.kernel()
     rules, trial_rules = (Rules(cap=1), Rules(cap=1)) if quick else (Rules(), Rules(cap=2))
     hands = 20_000 if quick else 2_000_000
-    ours = solve(Problem.dealt(PublicState.start(rules)), Settings(preset="quick", iterations=30 if quick else None))
+    ours = solve(
+        Problem.dealt(PublicState.start(rules)), Settings(preset="quick", iterations=30 if quick else None, levels=1)
+    )
     record = ours.record
     say(f"quick preset: {record.exploitability_mbb:.1f} mbb/hand in {record.seconds:.1f} s")
     trials = {}
@@ -93,8 +95,9 @@ def run(quick: bool) -> str:
     )
     return "\n\n".join(
         [
-            f"The whole game at cap {rules.cap}, with both solvers on all cores for the same training time; ours "
-            f"includes its pilot. Figures are in mbb/hand. Each match is {hands:,} duplicate hands, with its 95% "
+            f"The whole game at cap {rules.cap} without levels, with both solvers on all cores for the same training "
+            "time; ours includes its pilot. Figures are in mbb/hand. Each match is "
+            f"{hands:,} duplicate hands, with its 95% "
             "interval. Exploitability is measured in the independent-deck model, which is the game that we train in "
             "and the rival does not, so the matches are the neutral test.",
             results,

@@ -16,6 +16,7 @@ SECTIONS = {
     "libraries": "Against OpenSpiel and LiteEFG",
     "scaling": "Threads, vectors, tree size and bandwidth",
     "buckets": "What more buckets buy",
+    "levels": "What levels buy on a real deck",
     "queries": "Queries and matches",
     "cluster": "Several workers",
 }

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 import badugi
 from badugi.strategy import core_of
+from badugi_abstractions.card_model import Holdings
 from badugi_game.cards import HAND_SIZE
 from badugi_game.deal import CARDS_NEEDED
 from badugi_game.notation.ranges import parse_range
@@ -22,16 +23,18 @@ from badugi_solver.real_deck.estimate import MIN_HANDS, Z_95
 from badugi_solver.strategy.policy import Policy
 from benchmarks.tools import table
 
-#: (history, hands, action)
+#: (history, hands, action, discards)
 SPOTS = (
-    ("", "7 tri+", "raise"),
-    ("r", "A2xx, A3xx, 23xx", "call"),
-    ("rc/2", "K..J badugi", "draw0"),
-    ("rc/21/kb", "7 tri+", "call"),
-    ("rc/21/kbc/11/k", "badugi", "bet"),
-    ("rc/21/kbc/11/kbc", "8 tri+", "draw1"),
-    ("rc/21/kbc/11/kbc/11/kb", "7 tri+", "call"),
+    ("", "7 tri+", "raise", "any"),
+    ("r", "A2xx, A3xx, 23xx", "call", "any"),
+    ("rc/2", "K..J badugi", "draw0", "any"),
+    *(("rc/21/kb", "7 tri+", "call", discards) for discards in ("any", "A-6", "T-K")),
+    *(("rc/21/kbc/11/k", "badugi", "bet", discards) for discards in ("any", "A-6", "T-K")),
+    *(("rc/21/kbc/11/kbc", "8 tri+", "draw1", discards) for discards in ("any", "A-6", "T-K")),
+    *(("rc/21/kbc/11/kbc/11/kb", "7 tri+", "call", discards) for discards in ("any", "A-6", "T-K")),
 )
+#: The lowest and highest rank that every discard may have.
+_DISCARDS = {"any": (0, 12), "A-6": (0, 5), "T-K": (9, 12)}
 _CHUNK = 500_000
 #: A row stops at this many hands, which gives its value to about 0.03 bb.
 _ENOUGH = 100_000
@@ -43,25 +46,33 @@ class Hands:
 
     cards: NDArray[np.uint8]  # (n, seat, 4), best first
     values: NDArray[np.int16]  # (n, seat)
-    spare: NDArray[np.uint8]  # (n, draw, seat, 4): the replacements
+    new_cards: NDArray[np.uint8]  # (n, draw, seat, 4)
+    thrown: NDArray[np.uint8]  # (n, seat, 12); the state says how many are in use
 
     @classmethod
     def dealt(cls, first: int, count: int) -> "Hands":
         decks = _cards.decks(None, 0, first, count)[:, :CARDS_NEEDED]
         values, cards = _cards.read_hands(np.ascontiguousarray(decks[:, : 2 * HAND_SIZE]).reshape(-1, HAND_SIZE))
-        spare = decks[:, 2 * HAND_SIZE :].reshape(count, N_DRAWS, -1)[:, :, 1:].reshape(count, N_DRAWS, 2, HAND_SIZE)
-        return cls(cards.reshape(count, 2, HAND_SIZE), values.reshape(count, 2), spare)
+        new = decks[:, 2 * HAND_SIZE :].reshape(count, N_DRAWS, -1)[:, :, 1:].reshape(count, N_DRAWS, 2, HAND_SIZE)
+        thrown = np.zeros((count, 2, N_DRAWS * HAND_SIZE), np.uint8)
+        return cls(cards.reshape(count, 2, HAND_SIZE), values.reshape(count, 2), new, thrown)
+
+    def holdings(self, state: PublicState) -> Holdings:
+        """Those of the player to act."""
+        seat = state.player
+        return Holdings(self.cards[:, seat], self.thrown[:, seat, : state.seen[seat] - HAND_SIZE])
 
     def choices(self, policy: Policy, state: PublicState, random: np.random.Generator) -> NDArray[np.int64]:
-        limits = policy.probabilities(state).cumsum(axis=0)[:-1, self.values[:, state.player]]
+        limits = policy.probabilities_of(state, self.holdings(state)).cumsum(axis=0)[:-1]
         return (random.random(len(self.values)) >= limits).sum(axis=0)
 
     def after(self, state: PublicState, action: int, taking: NDArray[np.bool_]) -> "Hands":
-        hands = Hands(self.cards[taking], self.values[taking], self.spare[taking])
+        hands, seat = Hands(*(array[taking] for array in vars(self).values())), state.player
         if state.is_draw and action:
-            held = hands.cards[:, state.player].copy()
-            held[:, -action:] = hands.spare[:, state.round, state.player, :action]
-            hands.values[:, state.player], hands.cards[:, state.player] = _cards.read_hands(held)
+            held, n_thrown = hands.cards[:, seat].copy(), state.seen[seat] - HAND_SIZE
+            hands.thrown[:, seat, n_thrown : n_thrown + action] = held[:, -action:]
+            held[:, -action:] = hands.new_cards[:, state.round, seat, :action]
+            hands.values[:, seat], hands.cards[:, seat] = _cards.read_hands(held)
         return hands
 
 
@@ -80,31 +91,34 @@ def play_out(
     return results
 
 
-def check(strategy: badugi.Strategy, history: str, held: str, action: str, deals: int) -> tuple[str, ...] | None:
+def check(
+    strategy: badugi.Strategy, history: str, held: str, action: str, discards: str, deals: int
+) -> tuple[str, ...] | None:
     """One row, or None if the strategy hardly ever plays this way."""
-    policy, random, members = core_of(strategy).policy, np.random.default_rng(0), parse_range(held) > 0
-    decision, parts = core_of(strategy).decision(history), []
+    core, random, members = core_of(strategy), np.random.default_rng(0), parse_range(held) > 0
+    policy, decision, (lowest, highest) = core.policy, core.decision(history), _DISCARDS[discards]
+    parts = []
     for first in range(0, deals, _CHUNK):
         state, hands = policy.start, Hands.dealt(first, min(_CHUNK, deals - first))
         for name in (*decision.actions, action):
             index = state.legal_actions.index(name)
             taking = hands.choices(policy, state, random) == index
             if state == decision:
-                taking &= members[hands.values[:, state.player]]
+                ranks = hands.holdings(state).discarded >> 2
+                taking &= members[hands.values[:, state.player]] & ((ranks >= lowest) & (ranks <= highest)).all(axis=1)
+                parts.append(hands.after(state, 0, taking))  # as they are before the action
             state, hands = state.play(name), hands.after(state, index, taking)
-        parts.append(hands)
         if sum(len(part.values) for part in parts) >= _ENOUGH:
             break
     hands = Hands(*(np.concatenate(arrays) for arrays in zip(*(vars(part).values() for part in parts), strict=True)))
     if len(hands.values) < MIN_HANDS:
         return None
+    model = core.analyst.action_evs(decision)[index, policy.model.states_of(hands.holdings(decision))].mean()
+    hands = hands.after(decision, index, np.ones(len(hands.values), np.bool_))
     real = np.concatenate(play_out(policy, state, hands, decision.player, random)) + decision.stake_bb(decision.player)
-    answer = strategy.table(history)
-    column = answer.actions.index(action)
-    model = np.average(answer.ev_bb[:, column], weights=answer.range * answer.probabilities[:, column] * members)
     simulated = f"{real.mean():.2f} ± {Z_95 * real.std() / np.sqrt(len(real)):.2f}"
     where = f"`{history}`" if history else "the first"
-    return where, f"`{held}`", action, f"{model:.2f}", simulated, f"{real.mean() - model:+.2f}"
+    return where, f"`{held}`", discards, action, f"{model:.2f}", simulated, f"{real.mean() - model:+.2f}"
 
 
 @click.command(help="Compare the model's action values with self-play on a real deck.")
@@ -113,8 +127,9 @@ def check(strategy: badugi.Strategy, history: str, held: str, action: str, deals
 def main(path: str, deals: int) -> None:
     strategy = badugi.load(None if path == "shipped" else path)
     spots = bar("checking", len(SPOTS), True, SPOTS)
-    rows = [check(strategy, history, held, action, deals) for history, held, action in spots]
-    click.echo(table(("decision", "hands", "action", "model, bb", "real deck, bb", "difference"), filter(None, rows)))
+    rows = [check(strategy, *spot, deals) for spot in spots]
+    headings = ("decision", "hands", "discards", "action", "model, bb", "real deck, bb", "difference")
+    click.echo(table(headings, filter(None, rows)))
 
 
 if __name__ == "__main__":

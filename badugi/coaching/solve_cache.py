@@ -22,7 +22,7 @@ from badugi_solver.files import ABANDONED_SECONDS, atomic_write, sole_writer, sy
 from badugi_solver.strategy.file import STRATEGY_FORMAT, StrategyFile
 from badugi_solver.training.planning import recipe_of
 from badugi_solver.training.problem import Problem
-from badugi_solver.training.settings import PRESETS, Settings
+from badugi_solver.training.settings import Settings
 from badugi_solver.version import package_version
 
 FOLDER_VARIABLE = "BADUGI_CACHE"
@@ -42,7 +42,7 @@ def solve_key(problem: Problem, settings: Settings, *labels: str) -> str:
         "rules": {name: float(number) for name, number in asdict(start.rules).items()},
         "start": [start.stage, float(start.pot)],
         "recipe": recipe_of(problem, settings),
-        "preset": asdict(PRESETS[settings.preset]),
+        "preset": asdict(settings.defaults),
         "limits": [settings.last_iteration, settings.seconds, settings.target_mbb],
         "labels": labels,
         "versions": [package_version(), problem.model.number, STRATEGY_FORMAT.version],

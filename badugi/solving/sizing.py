@@ -19,10 +19,12 @@ from badugi_solver.training.backends import LocalBackend
 from badugi_solver.training.memory import BASE_BYTES, BYTES_PER_CELL, gigabytes, memory_available, memory_needed
 from badugi_solver.training.planning import abstraction_of, make_plan, recipe_of
 from badugi_solver.training.problem import Problem
-from badugi_solver.training.settings import PRESETS, Settings
+from badugi_solver.training.settings import Settings
 
 #: Cells trained for one iteration by one thread in a second, on the standard preset. benchmarks/cluster.py prints it.
 CELLS_PER_THREAD_SECOND = 500_000_000
+#: With levels, more of a tree's cells lie on busy lines, which are visited in every iteration.
+CELLS_PER_THREAD_SECOND_WITH_LEVELS = 350_000_000
 MAX_WORKERS = 100_000
 #: Shaping an adaptive tree takes time and memory, so a larger one is scaled up from one of this many cells.
 _LARGEST_SHAPED = 300_000_000
@@ -52,6 +54,7 @@ class Sizing:
     #: Whether the memory is there. None for workers that are only a number, with no `memory` given.
     fits: bool | None
     notes: tuple[str, ...]
+    levels: int = 1  # the most, on the busiest lines
 
     def to_dict(self) -> dict[str, Any]:
         return {**asdict(self), "notes": list(self.notes)}
@@ -62,7 +65,7 @@ class Sizing:
             memory += f" per worker, and {gigabytes(self.coordinator_memory)} in the solving process"
             threads = f"{count_of(self.workers, 'worker')}, {threads} in all"
         rows = {
-            "Abstraction": self.abstraction,
+            "Abstraction": self.abstraction + (f", up to {self.levels} levels" if self.levels > 1 else ""),
             "Cells": f"{self.cells:,} in {count_of(self.subgames, 'subgame')}; the largest has "
             f"{self.largest_subgame_cells:,}",
             "Runs on": threads,
@@ -104,7 +107,8 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
     loads = [(tree.cells[share.subgames], share.worker.threads) for share in shares] or [(tree.cells, threads)]
     largest, n_threads = int(tree.cells.max(initial=0)), sum(count for _, count in loads)
     slowest = max(_busiest_thread(cells.tolist(), count) for cells, count in loads)
-    seconds_each = float(tree.layout.trunk.n_cells + slowest) / CELLS_PER_THREAD_SECOND
+    rate = CELLS_PER_THREAD_SECOND if settings.n_levels == 1 else CELLS_PER_THREAD_SECOND_WITH_LEVELS
+    seconds_each = float(tree.layout.trunk.n_cells + slowest) / rate
     iterations, notes = _iterations(settings, seconds_each)
 
     limits = [(needed, settings.memory, "the memory allowed is")] if settings.memory else []
@@ -137,9 +141,10 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
         checkpoint_bytes=8 * tree.layout.trunk.n_cells + int(tree.state_bytes.sum()),
         iterations=iterations,
         seconds=iterations * seconds_each,
-        cells_per_thread_second=CELLS_PER_THREAD_SECOND,
+        cells_per_thread_second=rate,
         fits=not short if limits else None,
         notes=tuple(notes),
+        levels=settings.n_levels,
     )
 
 
@@ -179,7 +184,7 @@ def _tree(
     small = shaped(Abstraction.adaptive(first_budget))
     if small.cells.sum() < 0.8 * first_budget:  # the game has no use for more
         return small, False
-    lossless = uniform_plan(problem.start, Abstraction.lossless())
+    lossless = uniform_plan(problem.start, Abstraction.lossless(), model=small.layout.buckets.model)
 
     def within_limit(tree: Plan) -> bool:
         return peak_bytes(tree) <= memory if memory else tree.cells.sum() <= budget
@@ -215,7 +220,7 @@ def _busiest_thread(cells: list[int], threads: int) -> int:
 
 def _iterations(settings: Settings, seconds_each: float) -> tuple[int, list[str]]:
     limits = [settings.last_iteration, settings.seconds and math.ceil(settings.seconds / seconds_each)]
-    iterations = min((int(limit) for limit in limits if limit), default=PRESETS[settings.preset].iterations)
+    iterations = min((int(limit) for limit in limits if limit), default=settings.defaults.iterations)
     if settings.target_mbb is None:
         return iterations, []
     return iterations, ["How many iterations the target takes cannot be known in advance."]

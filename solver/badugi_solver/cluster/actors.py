@@ -1,4 +1,4 @@
-"""A `SubgameRunner` of Dask actors. A pass sends each subgame one range and gets one vector of values back."""
+"""A `SubgameRunner` of Dask actors. A pass sends each subgame one range and gets its EVs back."""
 
 import contextlib
 import pickle
@@ -56,7 +56,7 @@ class Actors:
         return checksums
 
     def close(self) -> None:
-        """Returns once the living workers have their memory back, so that they can be hired again."""
+        """Returns once the living workers have their memory back, so that they can be used again."""
         calls = {}
         for remote in self._shares:
             with contextlib.suppress(BadugiError):

@@ -14,7 +14,7 @@ from badugi_solver.training.state_files import SavedState
 
 
 class WorkerLost(BadugiError):
-    """Part of a runner died. The solve hires another and goes on from its last checkpoint."""
+    """Part of a runner died. The solve allocates another and goes on from its last checkpoint."""
 
 
 class Backend(Protocol):

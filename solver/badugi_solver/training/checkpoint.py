@@ -22,11 +22,13 @@ from badugi_game.root import Root
 from badugi_solver.files import atomic_write, sync_folder
 from badugi_solver.strategy.chunks import describe_game, game_chunks, read_game, read_shape
 from badugi_solver.strategy.container import Chunk, Format, Writer, damaged, open_container
+from badugi_solver.strategy.file import StrategyFile
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import MAX_ITERATIONS
 from badugi_solver.training.state_files import TRUNK, SavedState, unusable
 
 CHECKPOINT_FORMAT = Format("checkpoint", b"\x89BADCKP\n", 2)
+_MANIFEST = "manifest"
 _GENERATION = re.compile("state-([0-9]{1,7})-[0-9a-f]{8}")
 #: No time, in seconds, and no measurement, in mbb/hand, comes near this.
 _LARGEST = 1e15
@@ -34,7 +36,7 @@ _LARGEST = 1e15
 
 @dataclass(frozen=True)
 class SolveProgress:
-    """How far a solve has got. `exploitability_mbb` is the latest measured, in the independent-deck model."""
+    """How far a solve has got. `exploitability_mbb` is the latest measured, in the solve's own model."""
 
     iteration: int = 0
     seconds: float = 0.0  # of training
@@ -59,8 +61,8 @@ class Checkpoints:
     """The checkpoint of one solve. `recipe` is what, besides the problem, a resumed solve must have in common."""
 
     def __init__(self, output: Path, problem: Problem, recipe: dict[str, str]) -> None:
-        self.folder = output.absolute().with_name(f"{output.name}.checkpoint")
-        self._manifest, self._problem, self._recipe = self.folder / "manifest", problem, recipe
+        self.folder = _folder_of(output)
+        self._manifest, self._problem, self._recipe = self.folder / _MANIFEST, problem, recipe
 
     def exists(self) -> bool:
         return os.path.lexists(self._manifest)
@@ -112,7 +114,7 @@ class Checkpoints:
 
     def check_same(self, path: Path, root: Root, recipe: dict[str, Any]) -> None:
         """Refuse to go on from `path` unless what it records is this solve."""
-        differences = root.differences(self._problem)
+        differences, recipe = root.differences(self._problem), {"levels": "1", **recipe}  # version 1 had no levels
         for key, wanted in self._recipe.items():
             if recipe.get(key) != wanted:
                 differences.append(f"{key} {recipe.get(key)} against {wanted}")
@@ -150,6 +152,21 @@ class Checkpoints:
             leftover.unlink(missing_ok=True)
         with suppress(OSError):  # it goes only if it is empty
             self.folder.rmdir()
+
+
+def is_from_version_1(output: Path) -> bool:
+    """Whether the checkpoint of `output`, or failing that the file itself, is of a solve that recorded no levels."""
+    manifest = _folder_of(output) / _MANIFEST
+    try:
+        if os.path.lexists(manifest):
+            return "levels" not in open_container(manifest, CHECKPOINT_FORMAT).header["recipe"]
+        return "levels" not in StrategyFile.open(output).record.settings
+    except (BadugiError, KeyError, TypeError):  # resuming reports what is wrong with it
+        return False
+
+
+def _folder_of(output: Path) -> Path:
+    return output.absolute().with_name(f"{output.name}.checkpoint")
 
 
 def _read_progress(header: dict[str, Any]) -> SolveProgress:

@@ -5,7 +5,6 @@ from functools import partial
 
 from badugi_abstractions.abstraction import MAX_CELLS, Abstraction
 from badugi_abstractions.card_aware import model_for
-from badugi_abstractions.levels import grid_size
 from badugi_abstractions.shaping import Plan, adaptive_plan, uniform_plan
 from badugi_abstractions.traffic import Traffic
 from badugi_game.errors import BadugiError
@@ -15,7 +14,7 @@ from badugi_solver.training.backends import Backend, LocalBackend
 from badugi_solver.training.memory import BASE_BYTES, BYTES_PER_CELL, gigabytes
 from badugi_solver.training.pilot import run_pilot
 from badugi_solver.training.problem import Problem
-from badugi_solver.training.settings import PRESETS, Settings
+from badugi_solver.training.settings import Settings
 
 PILOT_ITERATIONS = 100
 _PILOT_PATIENCE = 3e-4
@@ -34,13 +33,14 @@ def recipe_of(problem: Problem, settings: Settings) -> dict[str, str]:
         if by_memory
         else str(abstraction_of(problem, settings)),
         "locks": "; ".join(sorted(lock.text for lock in problem.locks)) or "none",
+        "levels": str(settings.n_levels),
     }
 
 
 def make_plan(problem: Problem, settings: Settings, backend: Backend, traffic: list[Traffic] | None = None) -> Plan:
     """Without `traffic` an adaptive tree is shaped by guesswork, which gives nearly the same size at once."""
     classes, menus = lock_classes(problem.locks), smallest_menus(problem.start, problem.locks)
-    abstraction, model = abstraction_of(problem, settings), model_for(levels_of(settings), problem.start)
+    abstraction, model = abstraction_of(problem, settings), model_for(settings.n_levels, problem.start)
     if abstraction.max_draws is not None:
         for draw_index in range(problem.start.round, LAST_ROUND):
             if menus[draw_index] > abstraction.max_draws[draw_index] + 1:
@@ -89,13 +89,7 @@ def refine_plan(
 
 def abstraction_of(problem: Problem, settings: Settings) -> Abstraction:
     """The one asked for, or else the preset's."""
-    return settings.abstraction or PRESETS[settings.preset].abstraction(problem.start)
-
-
-def levels_of(settings: Settings) -> int:
-    """Those asked for. Else an adaptive tree has the preset's, and a uniform one is in the independent-deck model."""
-    is_uniform = settings.abstraction is not None and settings.abstraction.cells is None
-    return grid_size(settings.levels or (1 if is_uniform else PRESETS[settings.preset].levels))
+    return settings.abstraction or settings.defaults.abstraction(problem.start)
 
 
 def _finest_within(memory: int, backend: Backend, plan_for: Callable[[int], Plan]) -> Plan:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from badugi_abstractions.abstraction import Abstraction
 from badugi_abstractions.betting import betting_rounds
-from badugi_abstractions.levels import MAX_LEVELS
+from badugi_abstractions.levels import MAX_LEVELS, grid_size
 from badugi_abstractions.tree import lines_per_block
 from badugi_game.errors import BadugiError, check_whole
 from badugi_game.public_state import PublicState
@@ -23,7 +23,7 @@ class Preset:
     iterations: int
     patience: float  # how much must be at stake before a quiet draw is visited; 0 visits all, always
     rounding: Rounding
-    levels: int = 1
+    levels: int  # the most, on the busiest lines
 
     def abstraction(self, start: PublicState) -> Abstraction:
         """A smaller game gets fewer cells, though not in proportion: its lines are busier."""
@@ -31,9 +31,15 @@ class Preset:
 
 
 PRESETS = {
-    "quick": Preset(125_000_000, 300, 5e-4, Rounding(tolerance=1e-5)),
-    "standard": Preset(290_000_000, 600, 2e-4, Rounding(tolerance=3e-6)),
-    "reference": Preset(1_150_000_000, 1200, 1e-4, Rounding()),
+    "quick": Preset(160_000_000, 150, 5e-4, Rounding(tolerance=1e-5), 6),
+    "standard": Preset(620_000_000, 250, 2e-4, Rounding(tolerance=3e-6), 12),
+    "reference": Preset(1_600_000_000, 500, 1e-4, Rounding(), 24),
+}
+#: The same names in the independent-deck model, where more iterations pay and more cells pay less.
+BLIND_PRESETS = {
+    "quick": Preset(125_000_000, 300, 5e-4, Rounding(tolerance=1e-5), 1),
+    "standard": Preset(290_000_000, 600, 2e-4, Rounding(tolerance=3e-6), 1),
+    "reference": Preset(1_150_000_000, 1200, 1e-4, Rounding(), 1),
 }
 DEFAULT_PRESET = "standard"
 COMPACT = Rounding(tolerance=3e-6, compression=15)
@@ -115,8 +121,18 @@ class Settings:
         thread_count(self.threads)
 
     @property
+    def n_levels(self) -> int:
+        """Those asked for. Else an adaptive tree has the preset's, and a uniform one ignores the cards seen."""
+        is_uniform = self.abstraction is not None and self.abstraction.cells is None
+        return grid_size(self.levels or (1 if is_uniform else PRESETS[self.preset].levels))
+
+    @property
+    def defaults(self) -> Preset:
+        return (PRESETS if self.n_levels > 1 else BLIND_PRESETS)[self.preset]
+
+    @property
     def rounding(self) -> Rounding:
-        return COMPACT if self.compact else PRESETS[self.preset].rounding
+        return COMPACT if self.compact else self.defaults.rounding
 
     @property
     def has_limit(self) -> bool:
@@ -125,4 +141,4 @@ class Settings:
     @property
     def last_iteration(self) -> int | None:
         """None if only the time or the target ends the solve."""
-        return self.iterations if self.has_limit else PRESETS[self.preset].iterations
+        return self.iterations if self.has_limit else self.defaults.iterations

@@ -22,12 +22,12 @@ from badugi_solver.strategy.file import STRATEGY_FORMAT, SolveRecord, StrategyFi
 from badugi_solver.strategy.stored_locks import lock_data
 from badugi_solver.training import planning
 from badugi_solver.training.backends import Backend, LocalBackend, WorkerLost
-from badugi_solver.training.checkpoint import Checkpoint, Checkpoints, SolveProgress
+from badugi_solver.training.checkpoint import Checkpoint, Checkpoints, SolveProgress, is_from_version_1
 from badugi_solver.training.interrupts import StopRequest, passing_signals_on, stop_on_signals
 from badugi_solver.training.memory import BASE_BYTES, BYTES_PER_CELL, FILE_BYTES_PER_CELL, check_budget, gigabytes
 from badugi_solver.training.output import EarlierResult, write_to_temporary_folder, write_when_there_is_room
 from badugi_solver.training.problem import Problem
-from badugi_solver.training.settings import PRESETS, Settings
+from badugi_solver.training.settings import Settings
 from badugi_solver.training.stopping import errors_of, free_seat, limit_reached, measures_at
 from badugi_solver.training.trainer import Measurement, Trainer
 
@@ -54,6 +54,8 @@ def solve(
             "give --iterations or --time",
             "target_with_both_locked",
         )
+    if settings.resume and settings.levels is None and settings.output and is_from_version_1(settings.output):
+        settings = replace(settings, levels=1)  # so that the command which began that solve goes on with it
     with passing_signals_on(stop) as request:
         run = _Run(problem, settings, callback, backend or LocalBackend(settings.threads), request)
         if settings.output is None:
@@ -68,7 +70,7 @@ class _Run:
         self, problem: Problem, settings: Settings, callback: Callback | None, backend: Backend, stop: StopRequest
     ) -> None:
         self.problem, self.settings, self.callback, self.backend = problem, settings, callback, backend
-        self.preset, self.recipe = PRESETS[settings.preset], planning.recipe_of(problem, settings)
+        self.preset, self.recipe = settings.defaults, planning.recipe_of(problem, settings)
         self.checkpoints = Checkpoints(settings.output, problem, self.recipe) if settings.output else None
         self.latest: Checkpoint | None = None
         self.earlier: EarlierResult | None = None

@@ -15,6 +15,8 @@ _PLATEAU_GAIN = 0.15
 _PLATEAU_FROM = 400
 _MEASURED_FOR_TARGET = frozenset(round(50 * 2 ** (step / 2)) for step in range(30))
 _MEASURED_OTHERWISE = frozenset(100 << step for step in range(14))
+#: A measurement with levels costs about as much as 150 iterations, so none is made in passing before this one.
+_FIRST_MEASURED_WITH_LEVELS = 800
 
 
 def free_seat(locks: Iterable[Lock]) -> int | None:
@@ -28,6 +30,8 @@ def measures_at(iteration: int, settings: Settings) -> bool:
     last = settings.last_iteration
     if settings.target_mbb is not None:
         return iteration != last and iteration in _MEASURED_FOR_TARGET
+    if settings.n_levels > 1 and iteration < _FIRST_MEASURED_WITH_LEVELS:
+        return False
     return iteration in _MEASURED_OTHERWISE and (last is None or iteration <= last / 2)
 
 

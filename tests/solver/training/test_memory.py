@@ -45,12 +45,12 @@ def test_a_system_without_groups_has_no_limit(tmp_path):
 
 def test_a_container_limit_refuses_a_solve_that_the_machine_could_hold(monkeypatch):
     problem = Problem.dealt(PublicState.start(Rules(cap=2), STAGES.index("bet4"), 800))
-    host = LocalBackend(1)
-    plan = make_plan(problem, Settings(abstraction=Abstraction.lossless()), host)
-    assert "GB of memory" in host.check(plan, None)
+    backend = LocalBackend(1)
+    plan = make_plan(problem, Settings(abstraction=Abstraction.lossless()), backend)
+    assert "GB of memory" in backend.check(plan, None)
     monkeypatch.setattr(memory, "_container_room", lambda *_: [-memory.BASE_BYTES // 2])
     with pytest.raises(BadugiError, match="set --memory"):
-        host.check(plan, None)
+        backend.check(plan, None)
 
 
 def test_a_huge_budget_is_no_obstacle_to_a_small_game():
@@ -60,9 +60,9 @@ def test_a_huge_budget_is_no_obstacle_to_a_small_game():
 
 
 def test_more_memory_buys_a_finer_tree_that_still_fits():
-    problem, host = Problem.dealt(PublicState.start(Rules(cap=3), STAGES.index("draw1"), 900)), LocalBackend(2)
+    problem, backend = Problem.dealt(PublicState.start(Rules(cap=3), STAGES.index("draw1"), 900)), LocalBackend(2)
     budgets = [memory.BASE_BYTES + extra for extra in (100_000_000, 400_000_000)]
-    needs = [host.peak_bytes(make_plan(problem, Settings(memory=budget), host)) for budget in budgets]
+    needs = [backend.peak_bytes(make_plan(problem, Settings(memory=budget), backend)) for budget in budgets]
     assert 0.8 * budgets[0] < needs[0] <= budgets[0] and 0.8 * budgets[1] < needs[1] <= budgets[1]
     with pytest.raises(BadugiError, match="the smallest tree of this game needs"):
-        make_plan(problem, Settings(memory=memory.BASE_BYTES // 2), host)
+        make_plan(problem, Settings(memory=memory.BASE_BYTES // 2), backend)
