@@ -1,0 +1,133 @@
+"""Fills the tables of card_tables.py. Arrays of holdings have its dtype `HELD`."""
+import numpy as np
+
+from libc.stdint cimport int32_t, uint8_t, uint64_t
+
+from badugi_abstractions.tree cimport LAST_ROUND, address
+from badugi_solver.real_deck.cards cimport (
+    HAND_SIZE, N_CARDS, N_VALUES, Hand, Rng, card_bits, hand_of, random_below, rng_for,
+)
+from badugi_solver.real_deck.strongest.features cimport (
+    CONSTANT, N_FEATURES, Row, add_row, features_of, put_row, row_at, row_minus, row_of, row_times,
+)
+from badugi_solver.real_deck.strongest.holdings cimport (
+    EV_SIZE, MAX_SEEN, Deck, Held, Sequence, draw_evenly, even_sequence, replaced, view_deck,
+)
+
+
+def read_holdings(const uint8_t[:, ::1] hands, out):
+    """Write the holdings of players who have just been dealt `hands` (n, 4)."""
+    cdef Held* held = <Held*> address(out, sizeof(Held))
+    cdef Py_ssize_t i
+    for i in range(hands.shape[0]):
+        held[i] = Held(hand_of(&hands[i, 0]), card_bits(&hands[i, 0], HAND_SIZE))
+
+
+def features(deck, const uint64_t[::1] seen, int n_seen):
+    """float32 (n, 16), for sets of `n_seen` cards with a bit for each."""
+    cdef Deck view = view_deck(deck)
+    cdef float[:, ::1] out = np.empty((seen.shape[0], N_FEATURES), np.float32)
+    cdef Py_ssize_t i
+    for i in range(seen.shape[0]):
+        put_row(&out[i, 0], features_of(view.scales + n_seen, seen[i]))
+    return np.asarray(out)
+
+
+cdef inline uint64_t random_cards(uint64_t seen, int count, Rng* rng) noexcept nogil:
+    cdef uint64_t card, cards = 0
+    while count:
+        card = 1ULL << random_below(rng, N_CARDS)
+        if not card & (seen | cards):
+            cards, count = cards | card, count - 1
+    return cards
+
+
+cdef inline int plausible_count(Hand hand, int draw_index, Rng* rng) noexcept nogil:
+    """Keep most badugis. Otherwise keep the cards that count up to a random rank, which rises with each draw."""
+    cdef int kept = hand.size, highest = 5 + 2 * draw_index + random_below(rng, 6)
+    if hand.size == HAND_SIZE and random_below(rng, 4):
+        return 0
+    while kept and hand.cards[kept - 1] >> 2 > highest:
+        kept -= 1
+    return HAND_SIZE - kept
+
+
+cdef inline Held with_a_miss(const Deck* deck, Held held, Rng* rng) noexcept nogil:
+    """The same hand with one more discard, if possible one that would not have improved it."""
+    cdef uint64_t card = 0
+    cdef int _attempt
+    for _attempt in range(4):
+        card = random_cards(held.seen, 1, rng)
+        if replaced(deck, &held, 1, card).hand.value >= held.hand.value:
+            break
+    return Held(held.hand, held.seen | card)
+
+
+def fill_pools(deck, pools, int32_t[:, ::1] met, int n_hands):
+    """Fill `pools` (17, 1092, size) from five cards seen on, given those for four. `met` (17, 1092) counts how often
+    each arises in `n_hands` hands of plausible drawing; one that is too rare borrows from the pool before it."""
+    cdef Deck view = view_deck(deck)
+    cdef Held* pool = <Held*> address(pools, sizeof(Held))
+    cdef int size = pools.shape[2], _hand, draw_index, count, n_seen, value, i, at
+    cdef Rng rng = rng_for(0, 0, 0)
+    cdef Held held
+    with nogil:
+        for _hand in range(n_hands):
+            held.seen, n_seen = 0, HAND_SIZE
+            held = replaced(&view, &held, HAND_SIZE, random_cards(0, HAND_SIZE, &rng))
+            met[n_seen, held.hand.value] += 1
+            for draw_index in range(LAST_ROUND):
+                count = plausible_count(held.hand, draw_index, &rng)
+                if count == 0:
+                    break
+                held, n_seen = replaced(&view, &held, count, random_cards(held.seen, count, &rng)), n_seen + count
+                value = held.hand.value
+                if met[n_seen, value] < size:
+                    pool[(n_seen * N_VALUES + value) * size + met[n_seen, value]] = held
+                met[n_seen, value] += 1
+        for n_seen in range(HAND_SIZE + 1, MAX_SEEN + 1):
+            for value in range(N_VALUES):
+                for i in range(met[n_seen, value], size):
+                    at = (n_seen * N_VALUES + value) * size + i
+                    pool[at] = with_a_miss(&view, pool[at - N_VALUES * size], &rng)
+
+
+def tally_draws(deck, holdings, int n_seen, int count, int draws_each):
+    """Draw `count` cards `draws_each` times for each of `holdings` (kinds, n). Returns the starts, values, chances and
+    shifts of `Outcomes`. One card drawn as many times as there are cards left is drawn exactly."""
+    cdef Deck view = view_deck(deck)
+    cdef const Held* held = <Held*> address(holdings, sizeof(Held))
+    cdef int n_kinds = holdings.shape[0], n_each = holdings.shape[1], kind, _holding, _draw, value, n = 0
+    cdef int32_t[::1] starts = np.zeros(n_kinds + 1, np.int32), values = np.empty(n_kinds * N_VALUES, np.int32)
+    cdef float[::1] chances = np.empty(n_kinds * N_VALUES, np.float32), sums = np.zeros(EV_SIZE, np.float32)
+    cdef float[:, ::1] shifts = np.empty((n_kinds * N_VALUES, N_FEATURES), np.float32)
+    cdef Rng rng = rng_for(0, n_seen, count)
+    cdef Sequence sequence = even_sequence(count, &rng)
+    cdef Held after
+    cdef Row before
+    cdef float* total
+    cdef float before_row[N_FEATURES]
+    if count == 1:
+        sequence.step[0] = (1ULL << 32) // draws_each
+    with nogil:
+        for kind in range(n_kinds):
+            for _holding in range(n_each):
+                put_row(before_row, features_of(view.scales + n_seen, held.seen))
+                before_row[CONSTANT] = 0  # so that the constant counts the draws
+                before = row_at(before_row)
+                if count == 1:
+                    sequence.point[0] = sequence.step[0] // 2
+                for _draw in range(draws_each):
+                    after = draw_evenly(&view, held, n_seen, count, &sequence)
+                    total = &sums[after.hand.value * N_FEATURES]
+                    add_row(total, row_minus(features_of(view.scales + n_seen + count, after.seen), before))
+                held += 1
+            for value in range(N_VALUES):
+                total = &sums[value * N_FEATURES]
+                if total[CONSTANT]:
+                    put_row(&shifts[n, 0], row_times(row_at(total), row_of(1.0 / (n_each * draws_each))))
+                    values[n], chances[n], shifts[n, CONSTANT] = value, shifts[n, CONSTANT], 0
+                    put_row(total, row_of(0))
+                    n += 1
+            starts[kind + 1] = n
+    return np.asarray(starts), np.array(values[:n]), np.array(chances[:n]), np.array(shifts[:n])
