@@ -14,7 +14,7 @@ from badugi_solver.real_deck.strongest.playing import play_plan
 from badugi_solver.strategy.policy import Policy
 
 #: Enough for an interval well within ±2 mbb/hand in the whole game, and for the full effort.
-DEFAULT_HANDS = 24_000_000
+DEFAULT_HANDS = 20_000_000
 
 
 @dataclass(frozen=True)

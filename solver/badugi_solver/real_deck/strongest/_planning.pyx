@@ -4,6 +4,7 @@ Each function adds the exploiter's EVs at a `Place` to `out`. They are not divid
 """
 import numpy as np
 
+cimport cython
 from libc.math cimport pow
 from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcpy
@@ -270,6 +271,7 @@ cdef int leave_trunk(const Walk* walk, const Place* place, int subgame, int oppo
     return 0
 
 
+@cython.final
 cdef class Walker:
     """A walk of one table, and the memory that it needs for up to `most_holdings` of the opponent's at once."""
 

@@ -32,6 +32,7 @@ cdef struct Match:
     uint64_t first_deal
     float stake
     float* results  # (hands, N_RESULTS): the exploiter's, by the round from which it is free
+    Held* held  # NULL, or (hands, rounds): the exploiter's holdings
 
 cdef struct Play:
     # A hand in progress. The pairs are by seat.
@@ -40,6 +41,7 @@ cdef struct Play:
     int seat  # the exploiter's
     Held held[2]
     int n_seen[2]
+    Held* log  # NULL, or where to write the exploiter's holding in each round
     uint64_t history
     int child  # the block or subgame that comes next
     float stake  # each player's, and once the hand is over the exploiter's result
@@ -70,6 +72,8 @@ cdef bint play_round(const Match* match, const TableView* table, Play* play, bin
     cdef int counts[2]
     cdef int seat, action, index = block.entry
     cdef Decision decision
+    if play.log != NULL:
+        play.log[block.round] = play.held[play.seat]
     for seat in range(2):
         holdings[seat] = holding_of(table, play.held[seat].hand, play.held[seat].seen)
         # Each player's luck in a round is the same however the hand got there, so that replays differ little.
@@ -112,7 +116,7 @@ cdef Play dealt(const Match* match, int64_t number, uint8_t* deck) noexcept nogi
         play.held[seat].seen, play.n_seen[seat] = card_bits(starting_cards(deck, seat), HAND_SIZE), HAND_SIZE
         play.held[seat].hand = look_up_hand(&match.deck, play.held[seat].seen)
     play.deck, play.luck, play.history, play.seat = deck, next_bits(&rng), ROOT_HISTORY, OOP
-    play.child, play.stake, play.departed = 0, match.stake, NEVER
+    play.child, play.stake, play.departed, play.log = 0, match.stake, NEVER, NULL
     return play
 
 
@@ -146,9 +150,12 @@ cdef void finish(const Match* match, const TableView* table, Play play, int64_t 
 
 
 cdef Match view_match(batch) except *:
+    cdef Held* held = NULL
+    if batch.held is not None:
+        held = <Held*> address(batch.held, sizeof(Held))
     return Match(
         view_dealer(batch.dealing), view_deck(batch.deck), view_plan(batch.plan), view_table(batch.trunk), batch.seed,
-        batch.first_deal, batch.stake, <float*> address(batch.results, sizeof(float)),
+        batch.first_deal, batch.stake, <float*> address(batch.results, sizeof(float)), held,
     )
 
 
@@ -192,6 +199,7 @@ def play_subgame(batch, table, const int64_t[::1] runs):
                 number = hand >> 1
                 start = dealt(&match, number, deck)
             start.seat = hand & 1
+            start.log = match.held + hand * (LAST_ROUND + 1) if match.held != NULL else NULL
             play = start
             play_round(&match, &match.trunk, &play, True)
             if runs[i] & 1:

@@ -3,16 +3,20 @@ import numpy as np
 
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 
-from badugi_abstractions.tree cimport LAST_ROUND, address
+from badugi_abstractions.tree cimport address
 from badugi_solver.real_deck.cards cimport (
-    HAND_SIZE, N_CARDS, N_VALUES, Hand, Rng, card_bits, hand_of, random_below, rng_for,
+    HAND_SIZE, N_CARDS, N_VALUES, Rng, card_bits, hand_of, random_below, rng_for,
 )
 from badugi_solver.real_deck.strongest.features cimport (
-    CONSTANT, N_FEATURES, Row, add_row, features_of, put_row, row_at, row_minus, row_of, row_times,
+    CONSTANT, N_FEATURES, Row, add_row, features_of, plus_scaled, put_row, row_at, row_minus, row_of, row_times,
+    size_of,
 )
 from badugi_solver.real_deck.strongest.holdings cimport (
     EV_SIZE, MAX_SEEN, Deck, Held, Sequence, draw_evenly, even_sequence, replaced, view_deck,
 )
+
+cdef enum:
+    FEWEST = 3  # holdings that can stand for a pool
 
 
 def read_holdings(const uint8_t[:, ::1] hands, out):
@@ -33,63 +37,40 @@ def features(deck, const uint64_t[::1] seen, int n_seen):
     return np.asarray(out)
 
 
-cdef inline uint64_t random_cards(uint64_t seen, int count, Rng* rng) noexcept nogil:
-    cdef uint64_t card, cards = 0
-    while count:
-        card = 1ULL << random_below(rng, N_CARDS)
-        if not card & (seen | cards):
-            cards, count = cards | card, count - 1
-    return cards
-
-
-cdef inline int plausible_count(Hand hand, int draw_index, Rng* rng) noexcept nogil:
-    """Keep most badugis. Otherwise keep the cards that count up to a random rank, which rises with each draw."""
-    cdef int kept = hand.size, highest = 5 + 2 * draw_index + random_below(rng, 6)
-    if hand.size == HAND_SIZE and random_below(rng, 4):
-        return 0
-    while kept and hand.cards[kept - 1] >> 2 > highest:
-        kept -= 1
-    return HAND_SIZE - kept
-
-
 cdef inline Held with_a_miss(const Deck* deck, Held held, Rng* rng) noexcept nogil:
     """The same hand with one more discard, if possible one that would not have improved it."""
     cdef uint64_t card = 0
-    cdef int _attempt
-    for _attempt in range(4):
-        card = random_cards(held.seen, 1, rng)
+    cdef int attempts = 0
+    while attempts < 8:
+        card = 1ULL << random_below(rng, N_CARDS)
+        if card & held.seen:
+            continue
         if replaced(deck, &held, 1, card).hand.value >= held.hand.value:
             break
+        attempts += 1
     return Held(held.hand, held.seen | card)
 
 
-def fill_pools(deck, pools, int32_t[:, ::1] met, int n_hands):
-    """Fill `pools` (17, 1092, size) from five cards seen on, given those for four. `met` (17, 1092) counts how often
-    each arises in `n_hands` hands of plausible drawing; one that is too rare borrows from the pool before it."""
+def fill_pools(deck, holdings, pools, int32_t[:, ::1] met):
+    """Count `holdings` in `met` (17, 1092), by cards seen and value, and put the first of them in `pools` (17, 1092,
+    size). The pools for four cards are given. One that has too few is filled from the pool with a card fewer."""
     cdef Deck view = view_deck(deck)
-    cdef Held* pool = <Held*> address(pools, sizeof(Held))
-    cdef int size = pools.shape[2], _hand, draw_index, count, n_seen, value, i, at
+    cdef const Held* held = <Held*> address(holdings, sizeof(Held))
+    cdef Held* first = <Held*> address(pools, sizeof(Held))
+    cdef Held* pool
+    cdef int size = pools.shape[2], n_seen, value, found
+    cdef Py_ssize_t i
     cdef Rng rng = rng_for(0, 0, 0)
-    cdef Held held
-    with nogil:
-        for _hand in range(n_hands):
-            held.seen, n_seen = 0, HAND_SIZE
-            held = replaced(&view, &held, HAND_SIZE, random_cards(0, HAND_SIZE, &rng))
-            met[n_seen, held.hand.value] += 1
-            for draw_index in range(LAST_ROUND):
-                count = plausible_count(held.hand, draw_index, &rng)
-                if count == 0:
-                    break
-                held, n_seen = replaced(&view, &held, count, random_cards(held.seen, count, &rng)), n_seen + count
-                value = held.hand.value
-                if met[n_seen, value] < size:
-                    pool[(n_seen * N_VALUES + value) * size + met[n_seen, value]] = held
-                met[n_seen, value] += 1
-        for n_seen in range(HAND_SIZE + 1, MAX_SEEN + 1):
-            for value in range(N_VALUES):
-                for i in range(met[n_seen, value], size):
-                    at = (n_seen * N_VALUES + value) * size + i
-                    pool[at] = with_a_miss(&view, pool[at - N_VALUES * size], &rng)
+    for i in range(holdings.size):
+        n_seen, value = size_of(held[i].seen), held[i].hand.value
+        if n_seen > HAND_SIZE and met[n_seen, value] < size:
+            first[(n_seen * N_VALUES + value) * size + met[n_seen, value]] = held[i]
+        met[n_seen, value] += 1
+    for n_seen in range(HAND_SIZE + 1, MAX_SEEN + 1):
+        for value in range(N_VALUES):
+            pool, found = first + (n_seen * N_VALUES + value) * size, met[n_seen, value]
+            for i in range(found, size):
+                pool[i] = pool[i - found] if found >= FEWEST else with_a_miss(&view, pool[i - N_VALUES * size], &rng)
 
 
 def tally_draws(deck, holdings, int n_seen, int count, int draws_each):
@@ -97,7 +78,7 @@ def tally_draws(deck, holdings, int n_seen, int count, int draws_each):
     shifts of `Outcomes`. One card drawn as many times as there are cards left is drawn exactly."""
     cdef Deck view = view_deck(deck)
     cdef const Held* held = <Held*> address(holdings, sizeof(Held))
-    cdef int n_kinds = holdings.shape[0], n_each = holdings.shape[1], kind, _holding, _draw, value, n = 0
+    cdef int n_kinds = holdings.shape[0], n_each = holdings.shape[1], kind, i, _holding, _draw, value, n = 0
     cdef int32_t[::1] starts = np.zeros(n_kinds + 1, np.int32), values = np.empty(n_kinds * N_VALUES, np.int32)
     cdef float[::1] chances = np.empty(n_kinds * N_VALUES, np.float32), sums = np.zeros(EV_SIZE, np.float32)
     cdef float[:, ::1] shifts = np.empty((n_kinds * N_VALUES, N_FEATURES), np.float32)
@@ -111,10 +92,13 @@ def tally_draws(deck, holdings, int n_seen, int count, int draws_each):
         sequence.step[0] = (1ULL << 32) // draws_each
     with nogil:
         for kind in range(n_kinds):
+            before = row_of(0)
+            for i in range(n_each):
+                before = plus_scaled(before, features_of(view.scales + n_seen, held[i].seen), 1.0 / n_each)
+            put_row(before_row, before)
+            before_row[CONSTANT] = 0  # so that the constant counts the draws
+            before = row_at(before_row)
             for _holding in range(n_each):
-                put_row(before_row, features_of(view.scales + n_seen, held.seen))
-                before_row[CONSTANT] = 0  # so that the constant counts the draws
-                before = row_at(before_row)
                 if count == 1:
                     sequence.point[0] = sequence.step[0] // 2
                 for _draw in range(draws_each):

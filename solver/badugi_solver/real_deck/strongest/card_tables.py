@@ -1,14 +1,20 @@
-"""What the exploiter knows about its own cards, whatever the strategy: sample holdings, and what a draw does to them."""
+"""What the exploiter knows about its own cards: sample holdings, and what a draw does to them.
+
+The samples come from the strategy's own play. What has been thrown away decides how many outs are dead, and a guess at
+that moves the prediction by 10 mbb/hand.
+"""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from math import comb
 from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from badugi_game.cards import HAND_SIZE, N_CARDS
+from badugi_game.rules import LAST_ROUND
 from badugi_game.values import N_VALUES, VALUE_RANKS
 from badugi_solver.real_deck.dealing import hands_by_value
 from badugi_solver.real_deck.strongest.features import MAX_SEEN, N_FEATURES, scales
@@ -19,9 +25,8 @@ from badugi_solver.threads import in_order
 HAND = np.dtype([("cards", "u1", HAND_SIZE), ("value", "i2"), ("size", "i2")])
 HELD = np.dtype([("hand", HAND), ("seen", "u8")])
 N_SAMPLES = 16
-#: Holdings kept for each value and number of cards seen, and the hands played to find them.
+#: Holdings kept for each value and number of cards seen.
 POOL_SIZE = 64
-_POOL_HANDS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +44,20 @@ class Deck:
         return flat.reshape(*seen.shape, N_FEATURES)
 
 
+class Pools(NamedTuple):
+    """Typical holdings, by (cards seen, value)."""
+
+    holdings: NDArray[np.void]  # (17, 1092, POOL_SIZE)
+    met: NDArray[np.int32]  # (17, 1092): how common each is
+
+
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Typical holdings, by (cards seen, value). Those that decisions are tried on are the first of each pool."""
+    """The holdings that decisions are tried on, by (cards seen, value)."""
 
-    pools: NDArray[np.void]  # (17, 1092, POOL_SIZE)
-    met: NDArray[np.int32]  # (17, 1092): how common each is
-    means: NDArray[np.float32]  # (17, 1092, features)
-    features: NDArray[np.float32]  # (17, 1092, features, N_SAMPLES), moved to have the pool's mean
+    holdings: NDArray[np.void]  # (17, 1092, N_SAMPLES)
+    means: NDArray[np.float32]  # (17, 1092, features): of the whole pool
+    features: NDArray[np.float32]  # (17, 1092, features, N_SAMPLES), moved to have that mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +78,13 @@ class CardTables:
     outcomes: dict[tuple[int, int], Outcomes]  # by (cards seen, count)
 
 
-def card_tables(n_draws: int, holdings_each: int, threads: int | None = None) -> CardTables:
-    """For a game with `n_draws` draws to come. Each kind of draw is tried on `holdings_each` holdings."""
-    deck, samples = the_deck(), _samples()
-    draws = [(n, count) for n in range(HAND_SIZE, HAND_SIZE * n_draws + 1) for count in range(1, HAND_SIZE + 1)]
-    found = in_order(lambda draw: _outcomes(*draw, holdings_each), draws, threads)
-    return CardTables(deck, samples, dict(zip(draws, found, strict=True)))
+def card_tables(met: NDArray[np.void], first_round: int, holdings_each: int, threads: int | None = None) -> CardTables:
+    """From the holdings `met` (hands, rounds) in play. Each kind of draw is tried on `holdings_each` holdings."""
+    most_seen = HAND_SIZE * (LAST_ROUND - first_round)  # before a draw
+    drawing = _pools(met[:, :LAST_ROUND])
+    draws = [(n_seen, count) for n_seen in range(HAND_SIZE, most_seen + 1) for count in range(1, HAND_SIZE + 1)]
+    found = in_order(lambda draw: _outcomes(drawing, *draw, holdings_each), draws, threads)
+    return CardTables(the_deck(), _samples(_pools(met), most_seen + HAND_SIZE), dict(zip(draws, found, strict=True)))
 
 
 @cache
@@ -85,33 +97,37 @@ def the_deck() -> Deck:
     return Deck(hands, ways, scales(), dealt)
 
 
-@cache
-def _samples() -> Samples:
+def _pools(met: NDArray[np.void]) -> Pools:
     deck, starts = the_deck(), hands_by_value()[1]
-    pools, met = np.zeros((MAX_SEEN + 1, N_VALUES, POOL_SIZE), HELD), np.zeros((MAX_SEEN + 1, N_VALUES), np.int32)
-    pools[HAND_SIZE] = deck.dealt[np.random.default_rng(0).integers(starts[:-1], starts[1:], (POOL_SIZE, N_VALUES)).T]
-    _kernel().fill_pools(deck, pools, met, _POOL_HANDS)
-    means = np.zeros((*met.shape, N_FEATURES), np.float32)
+    pools = Pools(np.zeros((MAX_SEEN + 1, N_VALUES, POOL_SIZE), HELD), np.zeros((MAX_SEEN + 1, N_VALUES), np.int32))
+    picks = np.random.default_rng(0).integers(starts[:-1], starts[1:], (POOL_SIZE, N_VALUES))
+    pools.holdings[HAND_SIZE] = deck.dealt[picks.T]
+    _kernel().fill_pools(deck, met[met["seen"] > 0], *pools)
+    return pools
+
+
+def _samples(pools: Pools, most_seen: int) -> Samples:
+    deck, starts = the_deck(), hands_by_value()[1]
+    means = np.zeros((*pools.met.shape, N_FEATURES), np.float32)
     features = np.zeros((*means.shape, N_SAMPLES), np.float32)
-    for n_seen in range(HAND_SIZE, MAX_SEEN + 1):
-        pooled = deck.features(pools["seen"][n_seen], n_seen)
+    for n_seen in range(HAND_SIZE, most_seen + 1):
+        pooled = deck.features(pools.holdings["seen"][n_seen], n_seen)
         means[n_seen], first = pooled.mean(axis=1), pooled[:, :N_SAMPLES]
         if n_seen == HAND_SIZE:  # known exactly, and a prediction rests on it
             totals = np.add.reduceat(deck.features(deck.dealt["seen"], n_seen), starts[:-1], dtype=np.float64)
             means[n_seen] = totals / np.diff(starts)[:, None]
         features[n_seen] = first.transpose(0, 2, 1) + (means[n_seen] - first.mean(axis=1))[:, :, None]
-    return Samples(pools, met, means, features)
+    return Samples(np.ascontiguousarray(pools.holdings[:, :, :N_SAMPLES]), means, features)
 
 
-@lru_cache(64)
-def _outcomes(n_seen: int, count: int, holdings_each: int) -> Outcomes:
-    samples, kinds = _samples(), _kinds(count)
+def _outcomes(pools: Pools, n_seen: int, count: int, holdings_each: int) -> Outcomes:
+    kinds = _kinds(count)
     # Each kind's holdings come from its values, in proportion to how common they are.
     order = np.argsort(kinds, kind="stable")
-    weights = samples.met[n_seen] + 0.01
+    weights = pools.met[n_seen] + 0.01
     edges = np.cumsum((weights / np.bincount(kinds, weights)[kinds])[order])
     points = np.arange(kinds.max() + 1)[:, None] + (np.arange(holdings_each) + 0.5) / holdings_each
-    holdings = samples.pools[n_seen, order[np.searchsorted(edges, points)], np.arange(holdings_each) % POOL_SIZE]
+    holdings = pools.holdings[n_seen, order[np.searchsorted(edges, points)], np.arange(holdings_each) % POOL_SIZE]
     draws_each = N_CARDS - n_seen if count == 1 else 32 << count
     return Outcomes(kinds, *_kernel().tally_draws(the_deck(), holdings, n_seen, count, draws_each))
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from math import inf
 
 #: The opponent's holdings on a line that every hand takes: for the fewest hands played, and for the most.
-MIN_HOLDINGS, MAX_HOLDINGS = 50_000, 6_000_000
+MIN_HOLDINGS, MAX_HOLDINGS = 50_000, 4_000_000
 _HANDS_PER_HOLDING = 4
 #: A line gets holdings in proportion to its traffic to this power.
 _POWER = 0.6
@@ -53,4 +53,4 @@ class Effort:
         """Cheaper walks to make first. Each shows the next where the exploiter goes."""
         if self.free_from == inf:
             return []
-        return [Effort.of(max(self.holdings / ratio, MIN_HOLDINGS)) for ratio in (30, 6)]
+        return [Effort.of(holdings) for holdings in sorted({max(self.holdings / n, MIN_HOLDINGS) for n in (40, 8)})]

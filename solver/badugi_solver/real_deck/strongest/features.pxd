@@ -82,6 +82,13 @@ cdef inline int suit_length(uint64_t suit) noexcept nogil:
     return (running_counts(suit) >> 48) & 15
 
 
+cdef inline int size_of(uint64_t cards) noexcept nogil:
+    cdef int suit, size = 0
+    for suit in range(4):
+        size += suit_length(suit_of(cards, suit))
+    return size
+
+
 cdef inline Row counts_of(uint64_t seen) noexcept nogil:
     """The features before scaling. They are put together as bytes, the lowest first."""
     cdef uint64_t low_halves = 0x0F0F0F0F0F0F0F0FULL, ranks = 0, rank_pairs = 0, suit_pairs = 0, cards

@@ -122,7 +122,8 @@ cdef inline int chosen_action(const Choice* choice, const Deck* deck, Held held,
     for action in range(COUNTS_AHEAD):
         if action != best and (rival < 0 or evs[action] > evs[rival]):
             rival = action
-    if evs[best] - evs[rival] > choice.close:
+    # Two cards take twenty times as long to value as one, so they must be closer to be worth it.
+    if evs[best] - evs[rival] > (choice.close / 8 if max(best, rival) == 2 else choice.close):
         return best
     evs[best] = ev_of_draw(deck, choice.after + best * EV_SIZE, held, n_seen, best)
     return rival if ev_of_draw(deck, choice.after + rival * EV_SIZE, held, n_seen, rival) > evs[best] else best

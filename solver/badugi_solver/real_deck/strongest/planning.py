@@ -16,17 +16,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from badugi_game.cards import HAND_SIZE
-from badugi_game.rules import IP, LAST_ROUND, OOP
+from badugi_game.rules import IP, OOP
 from badugi_game.values import N_VALUES, value_counts
 from badugi_solver.progress import bar
-from badugi_solver.real_deck.strongest.card_tables import N_SAMPLES, POOL_SIZE, CardTables, card_tables
+from badugi_solver.real_deck.strongest.card_tables import POOL_SIZE, CardTables, card_tables
 from badugi_solver.real_deck.strongest.effort import MAX_HOLDINGS, Effort
 from badugi_solver.real_deck.strongest.plan import Plan
+from badugi_solver.real_deck.strongest.playing import holdings_met
 from badugi_solver.simd import load_kernel
 from badugi_solver.strategy.policy import Policy
 from badugi_solver.threads import in_order, scratch
 
 _PADDED_VALUES = 1096
+#: Played at the full effort, to find typical holdings.
+_SELF_PLAY_DEALS = 1_000_000
 
 
 class Entry(NamedTuple):
@@ -69,10 +72,10 @@ class Planned:
 def make_plan(
     policy: Policy, effort: Effort, seed: int = 0, threads: int | None = None, progress: bool = False
 ) -> Planned:
-    holdings_each = max(4, round(POOL_SIZE * min(2 * effort.holdings / MAX_HOLDINGS, 1)))
-    cards = card_tables(LAST_ROUND - policy.start.round, holdings_each, threads)
-    samples = np.ascontiguousarray(cards.samples.pools[:, :, :N_SAMPLES])
-    sample_holdings = _kernel().as_policy_sees(policy.trunk, samples)
+    share = effort.holdings / MAX_HOLDINGS
+    met = holdings_met(policy, round(_SELF_PLAY_DEALS * min(share, 1)), seed, threads)
+    cards = card_tables(met, policy.start.round, round(POOL_SIZE * min(max(4 * share, 1 / 16), 1)), threads)
+    sample_holdings = _kernel().as_policy_sees(policy.trunk, cards.samples.holdings)
     planned, efforts = Planned(Plan(), (0.0, 0.0)), [*effort.rehearsals(), effort]
     for number, each in enumerate(efforts, 1):
         plan, walk_seed = Plan(), (seed + number) % 2**64

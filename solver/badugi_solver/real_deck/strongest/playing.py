@@ -4,7 +4,7 @@ Each hand is also played with the exploiter free only from each later round on, 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,8 @@ from badugi_game.rules import N_ROUNDS, STAGES
 from badugi_game.values import Vector
 from badugi_solver.progress import bar
 from badugi_solver.real_deck.dealing import Dealing, dealing_for
-from badugi_solver.real_deck.estimate import Estimate, estimate_from_sums
-from badugi_solver.real_deck.strongest.card_tables import Deck, the_deck
+from badugi_solver.real_deck.estimate import MAX_HANDS, Estimate, estimate_from_sums
+from badugi_solver.real_deck.strongest.card_tables import HELD, Deck, the_deck
 from badugi_solver.real_deck.strongest.plan import Plan
 from badugi_solver.simd import load_kernel
 from badugi_solver.strategy.policy import Policy, PolicyTable
@@ -24,6 +24,8 @@ from badugi_solver.threads import in_order
 _BATCH_DEALS = 1 << 22
 _TASK_DEALS = 1 << 16
 _RUNS_PER_DEAL = 4
+#: No match comes to the deals from here on, so a plan may learn from them.
+_UNPLAYED_DEALS = MAX_HANDS
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,21 +40,34 @@ class Batch:
     seed: int
     first_deal: int
     results: NDArray[np.float32]  # (deals, the exploiter's seat, the round from which it is free), in big blinds
+    held: NDArray[np.void] | None = None  # (deals, the exploiter's seat, rounds), for hands that leave the trunk
+
+    @classmethod
+    def of(cls, policy: Policy, plan: Plan, seed: int, first_deal: int, n_deals: int) -> "Batch":
+        start, dealing = policy.start, dealing_for(policy.root.value_ranges)
+        stake, results = start.settled / 2 / start.rules.big_blind, np.empty((n_deals, 2, 1 + N_ROUNDS), np.float32)
+        return cls(policy.trunk, plan, the_deck(), dealing, stake, seed, first_deal, results)
 
 
 def play_plan(
     policy: Policy, plan: Plan, hands: int, seed: int, threads: int | None = None, progress: bool = False
 ) -> tuple[Estimate, dict[str, Estimate]]:
     """What the exploiter wins in `hands` hands, rounded up to a whole number of deals, and each round's part of it."""
-    start, n_deals, sums = policy.start, (hands + 1) // 2, np.zeros((2, 1 + N_ROUNDS))
-    dealing, stake = dealing_for(policy.root.value_ranges), start.settled / 2 / start.rules.big_blind
+    n_deals, sums = (hands + 1) // 2, np.zeros((2, 1 + N_ROUNDS))
     with bar("strongest exploiter", 2 * n_deals, progress, unit="hand", unit_scale=True) as shown:
         for first in range(0, n_deals, _BATCH_DEALS):
-            results = np.empty((min(_BATCH_DEALS, n_deals - first), 2, 1 + N_ROUNDS), np.float32)
-            _play(policy, Batch(policy.trunk, plan, the_deck(), dealing, stake, seed, first, results), threads, shown.update)
-            sums += sum(_sums(results[at : at + _TASK_DEALS]) for at in range(0, len(results), _TASK_DEALS))
+            batch = Batch.of(policy, plan, seed, first, min(_BATCH_DEALS, n_deals - first))
+            _play(policy, batch, threads, shown.update)
+            sums += sum(_sums(batch.results[at : at + _TASK_DEALS]) for at in range(0, len(batch.results), _TASK_DEALS))
     won, *gains = (estimate_from_sums(total, squares, n_deals, 2 * n_deals) for total, squares in sums.T.tolist())
-    return won, {STAGES[2 * index]: gains[index] for index in range(start.round, N_ROUNDS)}
+    return won, {STAGES[2 * index]: gains[index] for index in range(policy.start.round, N_ROUNDS)}
+
+
+def holdings_met(policy: Policy, n_deals: int, seed: int, threads: int | None = None) -> NDArray[np.void]:
+    """(hands, rounds): each player's holdings in self-play. One that has seen no card was not reached."""
+    held = np.zeros((n_deals, 2, N_ROUNDS), HELD)
+    _play(policy, replace(Batch.of(policy, Plan(), seed, _UNPLAYED_DEALS, n_deals), held=held), threads, lambda _: None)
+    return held.reshape(-1, N_ROUNDS)
 
 
 def _sums(results: NDArray[np.float32]) -> Vector:
