@@ -21,7 +21,7 @@ from badugi_solver.real_deck.strongest.opponent cimport (
 )
 from badugi_solver.real_deck.strongest.own_evs cimport Samples, add_decision, evs_before_draw, range_after_draw
 from badugi_solver.real_deck.strongest.plan cimport (
-    COUNTS_AHEAD, ROOT_HISTORY, Choice, PlanView, choice_at, extended, new_choice, view_plan,
+    ROOT_HISTORY, Choice, PlanView, choice_at, draft_choice, extended, keep_choice, view_plan,
 )
 from badugi_solver.simd.vectors cimport add, fill, flush_denormals, restore_float_mode, total
 from badugi_solver.strategy.policy cimport Holding, Rows, TableView, holding_of, mean_chance_of, rows_at, view_table
@@ -127,14 +127,14 @@ cdef int decide(
         walk.cards.samples + first * N_FEATURES * N_SAMPLES, walk.cards.means + first * N_FEATURES,
         walk.sample_holdings + first * N_SAMPLES,
     )
-    cdef bint looks_ahead = after != NULL and traffic(place) >= walk.effort.look_ahead_from
+    if traffic(place) < walk.effort.look_ahead_from:
+        after = NULL
     if traffic(place) >= walk.effort.free_from and allowed & (allowed - 1):
-        with gil:
-            choice = new_choice((<object> walk.survey).plan, place.history, allowed, looks_ahead)
-        if looks_ahead:
-            memcpy(choice.after, after, COUNTS_AHEAD * EV_SIZE * sizeof(float))
-            choice.close = walk.effort.close * place.stake * place.mass
+        choice = draft_choice(place.scratch, allowed, walk.effort.close * place.stake * place.mass)
     add_decision(out, evs, n_actions, &samples, rows, choice)
+    if choice != NULL:
+        with gil:
+            keep_choice((<object> walk.survey).plan, place.history, choice, after)
     return 0
 
 

@@ -1,10 +1,10 @@
 """How the exploiter shares out its work. A place's *traffic* is how often, per hand, the exploiter may be there."""
 
 from dataclasses import dataclass, replace
-from math import inf
+from math import inf, sqrt
 
 #: The opponent's holdings on a line that every hand takes: for the fewest hands played, and for the most.
-MIN_HOLDINGS, MAX_HOLDINGS = 50_000, 4_000_000
+MIN_HOLDINGS, MAX_HOLDINGS = 30_000, 4_000_000
 _HANDS_PER_HOLDING = 4
 #: A line gets holdings in proportion to its traffic to this power.
 _POWER = 0.6
@@ -12,7 +12,11 @@ _POWER = 0.6
 #: fewer, the exploiter chases the noise of its own sample.
 _TO_WALK, _TO_BE_FREE, _TO_ALLOW = 150, 4000, 2000
 #: Freedom at rarer decisions than these would take too much memory.
-_LEAST_FREE, _LEAST_LOOK_AHEAD = 1e-5, 2e-4
+_LEAST_FREE, _LEAST_LOOK_AHEAD = 1e-5, 5e-4
+#: `bet_share`, `draw_share` and `off_menu_share`, at the least.
+_SHARES = (0.1, 0.03, 0.003)
+#: Solved strategies lose less than this share of the first pot.
+_SMALL_GAIN = 0.06
 
 
 @dataclass(frozen=True)
@@ -28,17 +32,19 @@ class Effort:
     allow_from: float
     look_ahead_from: float
     # How often the exploiter is thought to take an action that it has not taken so far.
-    bet_share: float = 0.1
-    draw_share: float = 0.03
-    off_menu_share: float = 0.003
+    bet_share: float
+    draw_share: float
+    off_menu_share: float
     # As shares of the stake: the fee for a line that is not walked, and how close two counts are to be valued again.
     fee: float = 0.3
     close: float = 0.02
 
     @classmethod
     def of(cls, holdings: float) -> "Effort":
-        walk, free, allow = ((needed / holdings) ** (1 / _POWER) for needed in (_TO_WALK, _TO_BE_FREE, _TO_ALLOW))
-        return cls(holdings, _POWER, walk, max(free, _LEAST_FREE), allow, max(free, _LEAST_LOOK_AHEAD))
+        walk, free, allow = ((n / holdings) ** (1 / _POWER) for n in (_TO_WALK, _TO_BE_FREE, _TO_ALLOW))
+        # However small the effort, it must be able to try two new actions in a row.
+        shares = (max(share, 3 * sqrt(allow)) for share in _SHARES)
+        return cls(holdings, _POWER, walk, max(free, _LEAST_FREE), allow, max(free, _LEAST_LOOK_AHEAD), *shares)
 
     @classmethod
     def for_hands(cls, hands: int) -> "Effort":
@@ -49,8 +55,18 @@ class Effort:
         """The exploiter follows the strategy everywhere, so no guess can lure it."""
         return replace(self, free_from=inf, allow_from=inf, fee=0.0)
 
+    def expecting(self, gain: float) -> "Effort":
+        """For a `gain` as a share of the first pot. The more there is to win, the less noise matters, so against a poor
+        strategy freedom takes fewer holdings."""
+        if gain <= _SMALL_GAIN:
+            return self
+        ratio = max((_SMALL_GAIN / gain) ** 3, _TO_WALK / _TO_ALLOW) ** (1 / _POWER)
+        free = min(self.free_from, max(self.free_from * ratio, _LEAST_FREE))
+        return replace(self, free_from=free, allow_from=min(self.allow_from, max(self.allow_from * ratio, free / 3)))
+
     def rehearsals(self) -> list["Effort"]:
-        """Cheaper walks to make first. Each shows the next where the exploiter goes."""
+        """Cheaper walks to make first. Each shows the next where the exploiter goes, and the first is bold."""
         if self.free_from == inf:
             return []
-        return [Effort.of(holdings) for holdings in sorted({max(self.holdings / n, MIN_HOLDINGS) for n in (40, 8)})]
+        first, second = (Effort.of(max(self.holdings / ratio, MIN_HOLDINGS)) for ratio in (40, 8))
+        return [replace(effort, look_ahead_from=inf) for effort in (first.expecting(2 * _SMALL_GAIN), second)]

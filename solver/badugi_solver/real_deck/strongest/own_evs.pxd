@@ -8,7 +8,7 @@ from badugi_solver.real_deck.strongest.features cimport (
     row_times,
 )
 from badugi_solver.real_deck.strongest.holdings cimport EV_SIZE, N_SAMPLES, Outcomes
-from badugi_solver.real_deck.strongest.plan cimport Choice, Margin, put_margin
+from badugi_solver.real_deck.strongest.plan cimport Choice, put_margin
 from badugi_solver.simd.vectors cimport fill, if_above, larger, splat
 from badugi_solver.strategy.policy cimport Holding, Rows, chance_of
 
@@ -93,17 +93,32 @@ cdef inline void take_the_best(Row* chances, const Row* evs, int allowed, int n_
             moved = row_minus(moved, chances[a])
 
 
-cdef inline void record(Choice* choice, const float* evs, const float* shares, int n, int value) noexcept nogil:
-    cdef Margin* margin = choice.margins + value * choice.n_allowed
-    cdef int a, commonest = 0
+cdef inline bint may_overtake(Row lead, float close) noexcept nogil:
+    """Whether a `lead` for each sample comes within four standard deviations of being `close`."""
+    cdef float mean = row_sum(lead) / N_SAMPLES
+    cdef Row deviation = row_minus(lead, row_of(mean))
+    return mean <= close or (mean - close) * (mean - close) < 16 * dot(deviation, deviation) / N_SAMPLES
+
+
+cdef inline void record(
+    Choice* choice, const float* coefficients, const Row* evs, const float* shares, int n, int value
+) noexcept nogil:
+    cdef int a, best = -1, rivals = 0
     for a in range(n):
         choice.shares[a][value] = <uint8_t> (255 * shares[a] + <float> 0.5)
-        if shares[a] > shares[commonest]:
-            commonest = a
+        if (choice.allowed >> a) & 1 and (best < 0 or row_sum(evs[a]) > row_sum(evs[best])):
+            best = a
     for a in range(n):
-        if (choice.allowed >> a) & 1:
-            put_margin(margin, row_minus(row_at(evs + a * EV_SIZE), row_at(evs + commonest * EV_SIZE)))
-            margin += 1
+        if (choice.allowed >> a) & 1 and may_overtake(row_minus(evs[best], evs[a]), choice.close):
+            rivals |= 1 << a
+    choice.rivals[value], choice.first_margin[value] = rivals, choice.n_margins
+    for a in range(n if rivals & (rivals - 1) else 0):
+        if (rivals >> a) & 1:
+            put_margin(
+                choice.margins + choice.n_margins,
+                row_minus(row_at(coefficients + a * EV_SIZE), row_at(coefficients + best * EV_SIZE)),
+            )
+            choice.n_margins += 1
 
 
 cdef inline void add_decision(
@@ -141,4 +156,4 @@ cdef inline void add_decision(
             row_sum(results) / N_SAMPLES - dot(slopes, row_at(samples.means + value * N_FEATURES))
         )
         if choice != NULL:
-            record(choice, here, shares, n_actions, value)
+            record(choice, here, evs, shares, n_actions, value)

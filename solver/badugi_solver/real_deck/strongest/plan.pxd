@@ -1,6 +1,7 @@
 # What the exploiter does at the decisions where it is free. plan.py owns the memory.
 from libc.math cimport fabsf
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint64_t
+from libc.string cimport memcpy, memset
 
 from badugi_abstractions.tree cimport N_COUNTS, address
 from badugi_solver.real_deck.cards cimport N_CARDS, N_VALUES, lowest_card, scrambled
@@ -14,15 +15,18 @@ cdef enum:
     COUNTS_AHEAD = 3  # standing pat, and drawing one or two
 
 cdef struct Margin:
-    # An action's EV less that of the value's commonest action: `step` times (a byte less 128) for each feature.
+    # An action's EV less that of the best on average: `step` times (a byte less 128) for each feature.
     float step
     uint8_t bytes[N_FEATURES]
 
 cdef struct Choice:
     int allowed  # a bit for each action that it chooses among. Where the strategy takes another, so does it.
-    int n_allowed
     uint8_t shares[N_COUNTS][N_VALUES]  # of 255: how often each value takes each action
-    Margin* margins  # (values, allowed actions)
+    # For each value, a bit for each allowed action that may be the best. If there are several, each has a margin.
+    uint8_t rivals[N_VALUES]
+    uint16_t first_margin[N_VALUES]
+    int n_margins
+    Margin* margins
     # At a busy draw, the EVs after each of `COUNTS_AHEAD`; otherwise NULL. Counts within `close` are valued from them.
     float* after
     float close
@@ -53,17 +57,23 @@ cdef inline const Choice* choice_at(const PlanView* plan, uint64_t history) noex
     return plan.slots[at].choice
 
 
-cdef inline Choice* new_choice(object plan, uint64_t history, int allowed, bint looks_ahead) except NULL:
-    cdef int action, n_allowed = 0
-    for action in range(N_COUNTS):
-        n_allowed += (allowed >> action) & 1
-    cdef size_t size = sizeof(Choice) + N_VALUES * n_allowed * sizeof(Margin)
-    cdef size_t ahead = looks_ahead * COUNTS_AHEAD * EV_SIZE * sizeof(float)
-    cdef char* memory = <char*> address(plan.reserve(history, size + ahead), 1)
-    cdef Choice* choice = <Choice*> memory
-    choice.allowed, choice.n_allowed, choice.margins = allowed, n_allowed, <Margin*> (choice + 1)
-    choice.after = <float*> (memory + size) if looks_ahead else NULL
+cdef inline Choice* draft_choice(void* scratch, int allowed, float close) noexcept nogil:
+    """A choice to fill, with room behind it for its margins."""
+    cdef Choice* choice = <Choice*> scratch
+    memset(choice, 0, sizeof(Choice))
+    choice.allowed, choice.margins, choice.close = allowed, <Margin*> (choice + 1), close
     return choice
+
+
+cdef inline int keep_choice(object plan, uint64_t history, const Choice* draft, const float* after) except -1:
+    cdef size_t size = sizeof(Choice) + draft.n_margins * sizeof(Margin)
+    cdef size_t ahead = 0 if after == NULL else COUNTS_AHEAD * EV_SIZE * sizeof(float)
+    cdef char* memory = <char*> address(plan.reserve(history, size + ahead), 1)
+    cdef Choice* choice = <Choice*> memcpy(memory, draft, size)
+    choice.margins = <Margin*> (choice + 1)
+    if after != NULL:
+        choice.after = <float*> memcpy(memory + size, after, ahead)
+    return 0
 
 
 cdef inline void put_margin(Margin* margin, Row difference) noexcept nogil:
@@ -105,13 +115,15 @@ cdef inline int chosen_action(const Choice* choice, const Deck* deck, Held held,
     """What the exploiter does with real cards, where the strategy would take the action `usual`."""
     if choice == NULL or not (choice.allowed >> usual) & 1:
         return usual
+    cdef int action, rival = -1, best = usual, rivals = choice.rivals[held.hand.value]
+    if not rivals & (rivals - 1):
+        return lowest_card(rivals)
     cdef Row features = features_of(deck.scales + n_seen, held.seen)
-    cdef const Margin* margin = choice.margins + held.hand.value * choice.n_allowed
+    cdef const Margin* margin = choice.margins + choice.first_margin[held.hand.value]
     cdef float evs[N_COUNTS]
-    cdef int action, rival = -1, best = usual
     for action in range(N_COUNTS):
         evs[action] = -1e30
-        if (choice.allowed >> action) & 1:
+        if (rivals >> action) & 1:
             evs[action] = margin.step * dot(row_minus(row_of_bytes(margin.bytes), row_of(128)), features)
             margin += 1
     for action in range(N_COUNTS):

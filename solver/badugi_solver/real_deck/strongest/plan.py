@@ -16,7 +16,7 @@ class Plan:
         self.choices: dict[int, NDArray[np.uint8]] = {}
 
     def reserve(self, history: int, n_bytes: int) -> NDArray[np.uint8]:
-        self.choices[history] = np.zeros(n_bytes, np.uint8)
+        self.choices[history] = np.empty(n_bytes, np.uint8)
         return self.choices[history]
 
     @cached_property

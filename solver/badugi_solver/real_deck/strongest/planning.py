@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from badugi_game.cards import HAND_SIZE
-from badugi_game.rules import IP, OOP
+from badugi_game.rules import IP, OOP, mean_of_seats
 from badugi_game.values import N_VALUES, value_counts
 from badugi_solver.progress import bar
 from badugi_solver.real_deck.strongest.card_tables import POOL_SIZE, CardTables, card_tables
@@ -67,6 +67,7 @@ class Survey:
 class Planned:
     plan: Plan
     predicted_mbb: tuple[float, float]  # by the exploiter's seat
+    cards: CardTables
 
 
 def make_plan(
@@ -76,12 +77,15 @@ def make_plan(
     met = holdings_met(policy, round(_SELF_PLAY_DEALS * min(share, 1)), seed, threads)
     cards = card_tables(met, policy.start.round, round(POOL_SIZE * min(max(4 * share, 1 / 16), 1)), threads)
     sample_holdings = _kernel().as_policy_sees(policy.trunk, cards.samples.holdings)
-    planned, efforts = Planned(Plan(), (0.0, 0.0)), [*effort.rehearsals(), effort]
+    plan, gain, efforts = Plan(), 0.0, [*effort.rehearsals(), effort]
+    pot_mbb = 1000 * max(policy.start.pot / policy.start.rules.big_blind, 2)
     for number, each in enumerate(efforts, 1):
-        plan, walk_seed = Plan(), (seed + number) % 2**64
-        surveys = [Survey(seat, walk_seed, each, cards, sample_holdings, planned.plan, plan) for seat in (OOP, IP)]
-        planned = Planned(plan, _walk(policy, surveys, threads, progress, f"planning {number}/{len(efforts)}"))
-    return planned
+        earlier, plan, walk_seed = plan, Plan(), (seed + number) % 2**64
+        suited = each.expecting(gain)
+        surveys = [Survey(seat, walk_seed, suited, cards, sample_holdings, earlier, plan) for seat in (OOP, IP)]
+        predicted = _walk(policy, surveys, threads, progress, f"planning {number}/{len(efforts)}")
+        gain = mean_of_seats(predicted) / pot_mbb
+    return Planned(plan, predicted, cards)
 
 
 def _walk(
