@@ -1,4 +1,4 @@
-"""The exploiter plays real deals, for playing.py. Hand ``2 * deal + seat`` is that deal with the exploiter in that seat.
+"""Real deals for playing.py. Hand ``2 * deal + seat`` is that deal with the exploiter in that seat.
 
 As in _match.pyx, one pass finds the subgame that each hand enters and another plays a subgame's hands. A hand makes two
 *runs* through the trunk: ``2 * hand`` with the exploiter following the strategy there, and the next with it free.

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from math import inf, sqrt
 
 #: The opponent's holdings on a line that every hand takes: for the fewest hands played, and for the most.
-MIN_HOLDINGS, MAX_HOLDINGS = 30_000, 4_000_000
-_HANDS_PER_HOLDING = 4
+MIN_HOLDINGS, MAX_HOLDINGS = 8_000, 4_000_000
+_LEAST_IN_REHEARSAL = 30_000
 #: A line gets holdings in proportion to its traffic to this power.
 _POWER = 0.6
 #: The holdings that a line must deserve to be walked, for a decision to be free, and for an action to be allowed. With
@@ -43,17 +43,22 @@ class Effort:
     def of(cls, holdings: float) -> "Effort":
         walk, free, allow = ((n / holdings) ** (1 / _POWER) for n in (_TO_WALK, _TO_BE_FREE, _TO_ALLOW))
         # However small the effort, it must be able to try two new actions in a row.
-        shares = (max(share, 3 * sqrt(allow)) for share in _SHARES)
+        shares = (max(share, min(3 * sqrt(allow), 0.2)) for share in _SHARES)
         return cls(holdings, _POWER, walk, max(free, _LEAST_FREE), allow, max(free, _LEAST_LOOK_AHEAD), *shares)
 
     @classmethod
     def for_hands(cls, hands: int) -> "Effort":
         """A plan need be no finer than its match can show."""
-        return cls.of(min(max(hands / _HANDS_PER_HOLDING, MIN_HOLDINGS), MAX_HOLDINGS))
+        return cls.of(min(max(hands / 5, 150 * sqrt(hands), MIN_HOLDINGS), MAX_HOLDINGS))
 
     def without_freedom(self) -> "Effort":
         """The exploiter follows the strategy everywhere, so no guess can lure it."""
         return replace(self, free_from=inf, allow_from=inf, fee=0.0)
+
+    def without_noise(self) -> "Effort":
+        """For a game in which nothing is sampled: every line is walked, and any freedom is had everywhere."""
+        least = inf if self.free_from == inf else 0.0
+        return replace(self, walk_from=0.0, free_from=least, allow_from=least)
 
     def expecting(self, gain: float) -> "Effort":
         """For a `gain` as a share of the first pot. The more there is to win, the less noise matters, so against a poor
@@ -66,7 +71,8 @@ class Effort:
 
     def rehearsals(self) -> list["Effort"]:
         """Cheaper walks to make first. Each shows the next where the exploiter goes, and the first is bold."""
-        if self.free_from == inf:
+        if self.free_from in (0, inf):
             return []
-        first, second = (Effort.of(max(self.holdings / ratio, MIN_HOLDINGS)) for ratio in (40, 8))
+        least = min(self.holdings, _LEAST_IN_REHEARSAL)
+        first, second = (Effort.of(max(self.holdings / ratio, least)) for ratio in (40, 8))
         return [replace(effort, look_ahead_from=inf) for effort in (first.expecting(2 * _SMALL_GAIN), second)]

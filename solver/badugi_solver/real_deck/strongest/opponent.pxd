@@ -1,6 +1,6 @@
 # The opponent's range as real holdings, and what folds and showdowns against it are worth.
 #
-# Holdings that the policy plays alike form a group. A `reach` gives, for each group, the weight of each of its holdings.
+# Holdings that the policy plays alike form a group. A `reach` gives, by group, the weight of each holding.
 from libc.stdint cimport int32_t
 from libc.string cimport memset
 

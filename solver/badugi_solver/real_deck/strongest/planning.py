@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from badugi_game.cards import HAND_SIZE
-from badugi_game.rules import IP, OOP, mean_of_seats
+from badugi_game.rules import IP, LAST_ROUND, OOP, mean_of_seats
 from badugi_game.values import N_VALUES, value_counts
 from badugi_solver.progress import bar
 from badugi_solver.real_deck.strongest.card_tables import POOL_SIZE, CardTables, card_tables
@@ -73,6 +73,8 @@ class Planned:
 def make_plan(
     policy: Policy, effort: Effort, seed: int = 0, threads: int | None = None, progress: bool = False
 ) -> Planned:
+    if policy.start.round == LAST_ROUND:
+        effort = effort.without_noise()
     share = effort.holdings / MAX_HOLDINGS
     met = holdings_met(policy, round(_SELF_PLAY_DEALS * min(share, 1)), seed, threads)
     cards = card_tables(met, policy.start.round, round(POOL_SIZE * min(max(4 * share, 1 / 16), 1)), threads)

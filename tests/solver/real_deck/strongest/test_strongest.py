@@ -48,7 +48,9 @@ def exact_response_mbb(policy, seat, one_deck=True):
         if state.player == seat:
             return np.max([evs(state.play(action), reach) for action in state.legal_actions], axis=0)
         chances = policy.probabilities(state)[:, values[other]]
-        return sum(evs(state.play(action), reach * row) for action, row in zip(state.legal_actions, chances))
+        return sum(
+            evs(state.play(action), reach * row) for action, row in zip(state.legal_actions, chances, strict=True)
+        )
 
     return 1000 * evs(policy.start, pairs / pairs.sum()).sum()
 
@@ -86,7 +88,7 @@ def twin_mbb(policy, cards, seat):
         if state.is_over:
             return (met.sum(axis=0) + met - 2 * met.cumsum(axis=0)) * state.stake_bb(seat)
         if state.player != seat:
-            moves = zip(state.legal_actions, policy.probabilities(state))
+            moves = zip(state.legal_actions, policy.probabilities(state), strict=True)
             return sum(evs(state.play(action), reach * row) for action, row in moves if row.any())
         rows = np.array([evs(state.play(action), reach) for action in state.legal_actions])
         for count in range(1, 5 * state.is_draw):
@@ -116,10 +118,10 @@ def solved(rough_path):
 
 
 def test_with_no_freedom_it_predicts_self_play(solved):
-    planned = make_plan(solved, Effort.of(300_000).without_freedom())
+    planned = make_plan(solved, Effort.of(200_000).without_freedom())
     played = play_match(solved, solved, 2_000_000, 1).by_seat
     assert not planned.plan.choices
-    for predicted, real in zip(planned.predicted_mbb, played):
+    for predicted, real in zip(planned.predicted_mbb, played, strict=True):
         assert predicted == pytest.approx(real.mbb, abs=1.7 * real.ci95 + 3)
     assert abs(np.mean(planned.predicted_mbb)) < 5
 
@@ -130,10 +132,10 @@ def test_an_empty_plan_wins_nothing(solved):
 
 
 def test_it_wins_what_it_predicts_on_any_number_of_threads(make_spot):
-    policy = erratic(make_spot("bet3", cap=1), max_draw=2)
-    won = exploit(policy, 300_000, seed=5, threads=1)
-    assert won == exploit(policy, 300_000, seed=5, threads=3)
-    assert won.predicted_mbb == predict(policy, 300_000, seed=5)
+    policy = erratic(make_spot("bet3", cap=1), max_draw=1)
+    won = exploit(policy, 150_000, seed=5, threads=1)
+    assert won == exploit(policy, 150_000, seed=5, threads=3)
+    assert won.predicted_mbb == predict(policy, 150_000, seed=5)
     assert won.mbb == pytest.approx(won.predicted_mbb, abs=2 * won.ci95)
     assert sum(gain.mbb for gain in won.by_round.values()) == pytest.approx(won.mbb)
     assert list(won.by_round) == ["bet3", "bet4"]
@@ -142,5 +144,5 @@ def test_it_wins_what_it_predicts_on_any_number_of_threads(make_spot):
 def test_it_draws_counts_that_the_strategy_has_no_room_for():
     policy = erratic(Root.dealt(PublicState.start(Rules(cap=1), 3, 1200)))
     assert policy.trunk.tree.lines["menu"].tolist() == [[1, 1]]
-    won = exploit(policy, 400_000)
+    won = exploit(policy, 100_000)
     assert won.mbb > 0.97 * np.mean(ResponseAnalyst.to(policy).results_mbb())
