@@ -196,7 +196,8 @@ def _with_best_response(found: Comparison, a: Player, b: Player, options: _Optio
             by_seat = (oop, ip) if responder is a else (-ip, -oop)
             model = core_of(responder.target).policy.model.name
             found = replace(found, model=model, model_by_seat_mbb=dict(zip(SEATS, by_seat, strict=True)))
-        if options.aivat:
+        # Against levels, `play` is another player: one that knows only its hand's value.
+        if options.aivat and core_of(responder.target).policy.model.n_levels == 1:
             hands, threads = found.plain.hands, options.threads
             won = responder.play(hands=hands, seed=options.seed, threads=threads, progress=options.progress)
             found = replace(found, real_deck=won if responder is a else -won, used_aivat=True)

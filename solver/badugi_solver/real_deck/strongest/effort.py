@@ -48,8 +48,9 @@ class Effort:
 
     @classmethod
     def for_hands(cls, hands: int) -> "Effort":
-        """A plan need be no finer than its match can show."""
-        return cls.of(min(max(hands / 5, 150 * sqrt(hands), MIN_HOLDINGS), MAX_HOLDINGS))
+        """A plan need be no finer than its match can show. A very short match hides any noise, so its plan is bold."""
+        effort = cls.of(min(max(hands / 5, 150 * sqrt(hands), MIN_HOLDINGS), MAX_HOLDINGS))
+        return effort.expecting(1) if effort.holdings < _LEAST_IN_REHEARSAL else effort
 
     def without_freedom(self) -> "Effort":
         """The exploiter follows the strategy everywhere, so no guess can lure it."""
