@@ -16,7 +16,7 @@ from badugi_solver.training.backends import Backend, LocalBackend
 from badugi_solver.training.memory import gigabytes
 from badugi_solver.training.planning import make_plan, pilot_plan, refine_plan
 from badugi_solver.training.problem import Problem
-from badugi_solver.training.settings import BLIND_PRESETS, Settings
+from badugi_solver.training.settings import PRESETS, Settings
 from badugi_solver.training.trainer import Trainer
 from benchmarks.tools import Skipped, cells_of, in_fresh_process, peak_bytes
 
@@ -93,11 +93,11 @@ def _on_workers(problem: Problem, plan: Plan, iterations: int) -> _Side:
 def _train(backend: Backend, problem: Problem, plan: Plan, iterations: int) -> _Side:
     backend.check(plan, None)
     with contextlib.closing(backend.allocate(plan, (), None)) as runner:
-        trainer = Trainer(problem, plan.layout, runner, BLIND_PRESETS[_PRESET].patience)
+        trainer = Trainer(problem, plan.layout, runner, PRESETS[_PRESET].patience)
         began = time.perf_counter()
         for _ in range(iterations):
             trainer.iterate()
         trained = time.perf_counter()
-        measured = trainer.measure(BLIND_PRESETS[_PRESET].rounding)
+        measured = trainer.measure(PRESETS[_PRESET].rounding)
         outcome = (zlib.crc32(trainer.trunk.state.data), measured.best_response_mbb)
         return _Side((trained - began) / iterations, time.perf_counter() - trained, outcome, peak_bytes())

@@ -12,13 +12,13 @@ from badugi_game.rules import Rules
 from badugi_solver.simd import simd_path
 from badugi_solver.threads import in_order
 from badugi_solver.training.problem import Problem
-from badugi_solver.training.settings import BLIND_PRESETS
+from badugi_solver.training.settings import PRESETS
 from benchmarks.tools import cells_of, in_fresh_process, millions, peak_bytes, say, table, training
 
 #: An own visit reads and writes a regret: 8 bytes. An opponent's reads one, and reads and writes an average: 12.
 #: The two seats' passes make about as many visits of each kind.
 _BYTES_PER_VISIT = 10
-_PRESET = BLIND_PRESETS["quick"]
+_PRESET = PRESETS["quick"]
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from badugi_solver.strategy.policy import Policy
 from benchmarks.tools import table
 
 #: (history, hands, action, discards)
-SPOTS = (
+SPOTS: tuple[tuple[str, str, str, str], ...] = (
     ("", "7 tri+", "raise", "any"),
     ("r", "A2xx, A3xx, 23xx", "call", "any"),
     ("rc/2", "K..J badugi", "draw0", "any"),
@@ -127,7 +127,7 @@ def check(
 def main(path: str, deals: int) -> None:
     strategy = badugi.load(None if path == "shipped" else path)
     spots = bar("checking", len(SPOTS), True, SPOTS)
-    rows = [check(strategy, *spot, deals) for spot in spots]
+    rows = [check(strategy, history, held, action, discards, deals) for history, held, action, discards in spots]
     headings = ("decision", "hands", "discards", "action", "model, bb", "real deck, bb", "difference")
     click.echo(table(headings, filter(None, rows)))
 

@@ -22,8 +22,6 @@ CODE_POSITIONS = {
 }
 #: These pass on a code that they were given.
 WRAPPERS = {"RefusedError", "about"}
-#: Files whose errors have no codes yet.
-NOT_YET = {"badugi/cli/exploitability.py", "badugi/evaluation/exploiting.py", "badugi/study/efg_text.py"}
 
 
 def name_of(node):
@@ -83,7 +81,7 @@ def test_the_source_gives_every_error_a_code_with_one_set_of_facts():
     paths = [path for layer in ("game", "abstractions", "solver", "badugi") for path in (ROOT / layer).rglob("*.py")]
     assert len(paths) > 100
     sources = {path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in paths}
-    assert faults({name: text for name, text in sources.items() if name not in NOT_YET}) == []
+    assert faults(sources) == []
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from badugi_abstractions.independent_deck import INDEPENDENT_DECK
 from badugi_game.errors import BadugiError
 from badugi_game.public_state import N_COUNTS, PublicState
 from badugi_game.root import Root
-from badugi_game.rules import IP, OOP
+from badugi_game.rules import IP, OOP, SEATS
 from badugi_game.values import Vector, value_name
 
 #: OpenSpiel takes roughly a kilobyte for each.
@@ -49,7 +49,11 @@ class ExplicitGame:
             if any(chances[len(actions) :]):
                 raise BadugiError(
                     f"after {state.history!r} the strategy draws more than the {len(actions) - 1} cards that the "
-                    f"exported game allows the {state.seat_name(state.player)}; raise max_draws"
+                    f"exported game allows the {state.seat_name(state.player)}; raise max_draws",
+                    "efg_draws_too_few",
+                    history=state.history,
+                    most=len(actions) - 1,
+                    seat=SEATS[state.player],
                 )
             table[name] = [(self.action_numbers[action], chances[index]) for index, action in enumerate(actions)]
         return table
@@ -61,7 +65,10 @@ def explicit_game(root: Root, max_draws: tuple[int, int], model: CardModel = IND
     if n_nodes > MAX_NODES:
         raise BadugiError(
             f"this game has more than the {MAX_NODES:,} nodes that can be exported; use a later spot, "
-            f"narrower ranges, {'fewer levels, ' if model.levels else ''}a lower cap or smaller max_draws"
+            f"narrower ranges, {'fewer levels, ' if model.levels else ''}a lower cap or smaller max_draws",
+            "efg_too_large",
+            most=MAX_NODES,
+            has_levels=bool(model.levels),
         )
     writer = _Writer(max_draws, model, model.frequency(root.start, root.ranges) if model.levels else 1.0)
     writer.deal(_public_tree(root.start, max_draws), root.ranges)
@@ -71,7 +78,11 @@ def explicit_game(root: Root, max_draws: tuple[int, int], model: CardModel = IND
 def count_nodes(root: Root, max_draws: tuple[int, int], model: CardModel) -> int:
     """The size of the explicit tree, without building it. Counting stops once it passes `MAX_NODES`."""
     if len(max_draws) != 2 or not all(isinstance(count, int) and 0 <= count < N_COUNTS for count in max_draws):
-        raise BadugiError(f"max_draws must be a count from 0 to {N_COUNTS - 1}, or one for each seat")
+        raise BadugiError(
+            f"max_draws must be a count from 0 to {N_COUNTS - 1}, or one for each seat",
+            "bad_efg_max_draws",
+            most=N_COUNTS - 1,
+        )
     dealt = (root.ranges > 0).astype(np.float64)
     total, waiting = 1 + dealt[OOP].sum(), [(root.start, dealt)]
     while waiting and total <= MAX_NODES:

@@ -154,15 +154,15 @@ class Checkpoints:
             self.folder.rmdir()
 
 
-def is_from_version_1(output: Path) -> bool:
-    """Whether the checkpoint of `output`, or failing that the file itself, is of a solve that recorded no levels."""
+def recorded_levels(output: Path) -> int | None:
+    """Those of the checkpoint of `output`, or failing that of the file itself. None if neither can be read."""
     manifest = _folder_of(output) / _MANIFEST
     try:
-        if os.path.lexists(manifest):
-            return "levels" not in open_container(manifest, CHECKPOINT_FORMAT).header["recipe"]
-        return "levels" not in StrategyFile.open(output).record.settings
-    except (BadugiError, KeyError, TypeError):  # resuming reports what is wrong with it
-        return False
+        container = open_container(manifest, CHECKPOINT_FORMAT) if os.path.lexists(manifest) else None
+        layout = read_game(container)[0] if container else StrategyFile.open(output).policy.layout
+    except BadugiError:  # resuming reports what is wrong with it
+        return None
+    return layout.buckets.model.n_levels
 
 
 def _folder_of(output: Path) -> Path:

@@ -23,7 +23,6 @@ class Preset:
     iterations: int
     patience: float  # how much must be at stake before a quiet draw is visited; 0 visits all, always
     rounding: Rounding
-    levels: int  # the most, on the busiest lines
 
     def abstraction(self, start: PublicState) -> Abstraction:
         """A smaller game gets fewer cells, though not in proportion: its lines are busier."""
@@ -31,15 +30,15 @@ class Preset:
 
 
 PRESETS = {
-    "quick": Preset(160_000_000, 150, 5e-4, Rounding(tolerance=1e-5), 6),
-    "standard": Preset(620_000_000, 250, 2e-4, Rounding(tolerance=3e-6), 12),
-    "reference": Preset(1_600_000_000, 500, 1e-4, Rounding(), 24),
+    "quick": Preset(125_000_000, 300, 5e-4, Rounding(tolerance=1e-5)),
+    "standard": Preset(290_000_000, 600, 2e-4, Rounding(tolerance=3e-6)),
+    "reference": Preset(1_150_000_000, 1200, 1e-4, Rounding()),
 }
-#: The same names in the independent-deck model, where more iterations pay and more cells pay less.
-BLIND_PRESETS = {
-    "quick": Preset(125_000_000, 300, 5e-4, Rounding(tolerance=1e-5), 1),
-    "standard": Preset(290_000_000, 600, 2e-4, Rounding(tolerance=3e-6), 1),
-    "reference": Preset(1_150_000_000, 1200, 1e-4, Rounding(), 1),
+#: Levels need more cells. On a real deck they gain little from more iterations.
+_PRESETS_WITH_LEVELS = {
+    "quick": Preset(160_000_000, 150, 5e-4, Rounding(tolerance=1e-5)),
+    "standard": Preset(620_000_000, 250, 2e-4, Rounding(tolerance=3e-6)),
+    "reference": Preset(1_600_000_000, 500, 1e-4, Rounding()),
 }
 DEFAULT_PRESET = "standard"
 COMPACT = Rounding(tolerance=3e-6, compression=15)
@@ -122,13 +121,11 @@ class Settings:
 
     @property
     def n_levels(self) -> int:
-        """Those asked for. Else an adaptive tree has the preset's, and a uniform one ignores the cards seen."""
-        is_uniform = self.abstraction is not None and self.abstraction.cells is None
-        return grid_size(self.levels or (1 if is_uniform else PRESETS[self.preset].levels))
+        return grid_size(self.levels or 1)
 
     @property
     def defaults(self) -> Preset:
-        return (PRESETS if self.n_levels > 1 else BLIND_PRESETS)[self.preset]
+        return (_PRESETS_WITH_LEVELS if self.n_levels > 1 else PRESETS)[self.preset]
 
     @property
     def rounding(self) -> Rounding:

@@ -22,7 +22,7 @@ from badugi_solver.strategy.file import STRATEGY_FORMAT, SolveRecord, StrategyFi
 from badugi_solver.strategy.stored_locks import lock_data
 from badugi_solver.training import planning
 from badugi_solver.training.backends import Backend, LocalBackend, WorkerLost
-from badugi_solver.training.checkpoint import Checkpoint, Checkpoints, SolveProgress, is_from_version_1
+from badugi_solver.training.checkpoint import Checkpoint, Checkpoints, SolveProgress, recorded_levels
 from badugi_solver.training.interrupts import StopRequest, passing_signals_on, stop_on_signals
 from badugi_solver.training.memory import BASE_BYTES, BYTES_PER_CELL, FILE_BYTES_PER_CELL, check_budget, gigabytes
 from badugi_solver.training.output import EarlierResult, write_to_temporary_folder, write_when_there_is_room
@@ -54,8 +54,8 @@ def solve(
             "give --iterations or --time",
             "target_with_both_locked",
         )
-    if settings.resume and settings.levels is None and settings.output and is_from_version_1(settings.output):
-        settings = replace(settings, levels=1)  # so that the command which began that solve goes on with it
+    if settings.resume and settings.levels is None and settings.output:
+        settings = replace(settings, levels=recorded_levels(settings.output))
     with passing_signals_on(stop) as request:
         run = _Run(problem, settings, callback, backend or LocalBackend(settings.threads), request)
         if settings.output is None:

@@ -80,6 +80,14 @@ def test_a_stopped_solve_is_usable_and_resumes_to_the_same_tables(settings):
     assert tables(resumed) == tables(solve(PROBLEM, TINY))
 
 
+def test_a_resumed_solve_keeps_its_levels_and_refuses_others(settings):
+    solve(PROBLEM, replace(settings, levels=3, iterations=4, keep_checkpoint=True))
+    for levels in (1, 6):
+        with pytest.raises(BadugiError, match=f"levels 3 against {levels}"):
+            solve(PROBLEM, replace(settings, resume=True, levels=levels), never_trains)
+    assert tables(solve(PROBLEM, replace(settings, resume=True))) == tables(solve(PROBLEM, replace(TINY, levels=3)))
+
+
 def test_a_kept_checkpoint_trains_further(settings):
     solve(PROBLEM, replace(settings, iterations=4, keep_checkpoint=True))
     assert tables(solve(PROBLEM, replace(settings, resume=True))) == tables(solve(PROBLEM, TINY))
