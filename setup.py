@@ -14,7 +14,10 @@ from setuptools.command.build_py import build_py
 #: Each holds one package, named so that it cannot clash with a user's own `game.py` or `solver.py`.
 SOURCE_ROOTS = ("game", "abstractions", "solver")
 #: The kernels that are built a second time for AVX2, as `NAME_avx2`.
-VECTORISED = ("_cfr", "_rounding", "_evs", "_survey", "_responding", "_aivat", "_tabulating", "_planning", "_playing")
+VECTORISED = (
+    *("_cfr", "_tilting", "_rounding", "_calibrating", "_evs"),
+    *("_survey", "_responding", "_aivat", "_tabulating", "_planning", "_playing"),
+)
 SHIPPED = Path("results/shipped.badugi")
 LANES_HEADER = Path("solver/badugi_solver/simd/lanes.h")
 MSVC = sys.platform == "win32"

@@ -28,6 +28,8 @@ class Buckets:
     model: CardModel = INDEPENDENT_DECK
     #: By detail, how many levels it tells apart: runs of the model's. A row holds all buckets for each in turn.
     levels: tuple[int, ...] = ()
+    #: Whether the blocks with levels have a tilt, which plays real cards more finely than their levels do.
+    is_tilted: bool = False
 
     def __post_init__(self) -> None:
         shape, n_values = self.maps.shape, self.model.n_values
@@ -69,10 +71,10 @@ class Buckets:
         """The length of a whole row."""
         return self.strides * self.levels
 
-    def with_levels(self, model: CardModel, choices: tuple[int, ...]) -> "Buckets":
+    def with_levels(self, model: CardModel, choices: tuple[int, ...], is_tilted: bool = False) -> "Buckets":
         """For `model`: all these details with the first number of levels in `choices`, then with the next."""
         levels = tuple(n for n in choices for _ in range(self.n_details))
-        return Buckets(np.tile(self.maps, (1, len(choices), 1, 1)), model, levels)
+        return Buckets(np.tile(self.maps, (1, len(choices), 1, 1)), model, levels, is_tilted)
 
     @cached_property
     def flat(self) -> NDArray[np.int32]:

@@ -62,7 +62,7 @@ class CardAware(CardModel):
 
     def terms(self, seen: int) -> Vector:
         if seen not in self._terms:
-            by_rank = self.levels.means[seen - VALUE_SIZES].swapaxes(0, 1) + _counting_ranks()
+            by_rank = self.levels.means[seen - VALUE_SIZES].swapaxes(0, 1) + counting_ranks()
             directions = self.levels.directions - self.levels.directions.mean(axis=1, keepdims=True)
             directions /= np.linalg.norm(directions, axis=1, keepdims=True)
             self._terms[seen] = directions @ by_rank.reshape(-1, len(RANKS)).T * (_RANK_TERM / (N_CARDS - seen))
@@ -73,7 +73,7 @@ class CardAware(CardModel):
 
     def states_of(self, holdings: Holdings) -> NDArray[np.int64]:
         axes, seen = self.levels.directions[: len(self.levels.slices)].T, holdings.seen
-        scores = axes[seen >> 2].sum(axis=1) - _counting_ranks()[holdings.values] @ axes
+        scores = axes[seen >> 2].sum(axis=1) - counting_ranks()[holdings.values] @ axes
         return self.levels.of_scores(scores, seen.shape[1] - VALUE_SIZES[holdings.values]) * N_VALUES + holdings.values
 
     def draw(self, draw_index: int, seen: int, count: int) -> Draw:
@@ -136,7 +136,7 @@ def _rank_at() -> NDArray[np.int64]:
 
 
 @cache
-def _counting_ranks() -> NDArray[np.int64]:
+def counting_ranks() -> NDArray[np.int64]:
     """(1092, 13): 1 for each rank that counts."""
     counts = np.arange(HAND_SIZE) < VALUE_SIZES[:, None]
     return ((_rank_at()[..., None] == np.arange(len(RANKS))) & counts[..., None]).sum(axis=1)
@@ -148,5 +148,5 @@ def _dead_ranks() -> Vector:
     hands, weights = hand_patterns(HAND_SIZE)
     cells = values_of(hands).astype(np.int64)[:, None] * len(RANKS) + (hands >> 2)
     held = np.bincount(cells.ravel(), weights.repeat(HAND_SIZE), N_VALUES * len(RANKS)).reshape(N_VALUES, -1)
-    dead = np.maximum(held / value_counts()[:, None] - _counting_ranks(), 0)
+    dead = np.maximum(held / value_counts()[:, None] - counting_ranks(), 0)
     return dead / np.maximum(HAND_SIZE - VALUE_SIZES, 1)[:, None]

@@ -18,7 +18,17 @@ from badugi_abstractions.clustering import make_buckets
 from badugi_abstractions.independent_deck import INDEPENDENT_DECK
 from badugi_abstractions.levels import GRIDS
 from badugi_abstractions.traffic import GUESSED_DRAWS, Floats, Traffic, guess_lines
-from badugi_abstractions.tree import Layout, Shape, children_of, draw_rows, lines_per_block, starts_of
+from badugi_abstractions.tree import (
+    TILT_GROUP,
+    Layout,
+    Shape,
+    Tree,
+    build_tree,
+    children_of,
+    draw_rows,
+    lines_per_block,
+    starts_of,
+)
 from badugi_game.public_state import N_COUNTS, PublicState
 from badugi_game.rules import LAST_ROUND
 from badugi_game.values import N_VALUES
@@ -32,6 +42,11 @@ _BUCKETS_AT_PRICE = (0, 128, 64, 32)
 _DETAIL_EXPONENT = 0.2
 #: By round: what a block must be worth, in prices, for each finer grid of levels. An early block has more cells.
 _LEVEL_PRICES = ((), (15, 150, 500, 5000), (4, 35, 175, 1500), (0.25, 2, 9, 80))
+#: By round: the same for a tilt, and the least detail that a block then gets.
+_TILT_PRICES = (0, 100, 30, 3)
+_LEAST_TILTED_DETAILS = (6, 4, 3, 1)
+#: A tilted cell counts as this many, whatever its levels.
+_TILTED_CELL_COST = 3
 #: By draw: what one more count must be worth, in prices. An early count brings a larger subtree.
 _COUNT_PRICES = (200, 20, 2)
 #: Drawing two again is nearly free: without it a two-card hand is helpless, however rare the line.
@@ -51,6 +66,8 @@ class Plan:
     shapes: list[Shape]
     cells: NDArray[np.int64]  # by subgame
     slots: NDArray[np.int64]  # by subgame
+    #: By subgame: how many numbers training holds, where that is not two for each cell.
+    trained: NDArray[np.int64] | None = None
 
     @property
     def total_cells(self) -> int:
@@ -59,8 +76,9 @@ class Plan:
 
     @property
     def state_bytes(self) -> NDArray[np.int64]:
-        """By subgame: regrets, averages, lazy piles, and the tree and clocks, which grow with the shape."""
-        return 8 * self.cells + 16 * self.slots + 44 * np.array([len(shape) for shape in self.shapes], np.int64)
+        """By subgame: regrets, averages, slopes, lazy piles, and the tree and clocks, which grow with the shape."""
+        numbers = 2 * self.cells if self.trained is None else self.trained
+        return 4 * numbers + 16 * self.slots + 44 * np.array([len(shape) for shape in self.shapes], np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +92,13 @@ def uniform_plan(
     abstraction: Abstraction,
     classes: NDArray[np.integer] | None = None,
     model: CardModel = INDEPENDENT_DECK,
+    is_tilted: bool = False,
 ) -> Plan:
     """Every subgame gets the same shape."""
     assert abstraction.buckets is not None and abstraction.max_draws is not None
     sizes = tuple(sorted(set(abstraction.buckets) - {N_VALUES}))
-    buckets, betting = make_buckets(sizes, classes).with_levels(model, (model.n_levels,)), betting_rounds(start.rules)
+    buckets = make_buckets(sizes, classes).with_levels(model, (model.n_levels,), is_tilted)
+    betting = betting_rounds(start.rules)
     if start.round == LAST_ROUND:
         return _split_into_subgames(start, buckets, [_Depth(np.zeros(1, np.uint8), np.zeros((0, 2), np.uint8))])
     n_lines = lines_per_block(betting, start.round, start.is_draw)
@@ -94,8 +114,10 @@ def uniform_plan(
             pieces.append(np.full(2 * n_lines, menu, np.uint8))
             cells, slots = cells + n_lines * menu * (1 + menu) * width, slots + n_lines * width
             n_blocks = n_lines * menu**2
-    n_subgames = layout.n_subgames
-    return Plan(layout, [np.concatenate(pieces)] * n_subgames, np.full(n_subgames, cells), np.full(n_subgames, slots))
+    n, trained = layout.n_subgames, None
+    if is_tilted:  # a regret, an average and a slope for each cell of one level
+        slots, trained = slots // model.n_levels, np.full(n, 3 * cells // model.n_levels)
+    return Plan(layout, [np.concatenate(pieces)] * n, np.full(n, cells), np.full(n, slots), trained)
 
 
 def adaptive_plan(
@@ -105,10 +127,11 @@ def adaptive_plan(
     classes: NDArray[np.integer] | None = None,
     smallest_menus: tuple[int, ...] = (0, 0, 0),
     model: CardModel = INDEPENDENT_DECK,
+    is_tilted: bool = False,
 ) -> Plan:
     """The finest tree of at most `cells` cells, or the smallest tree if that is larger."""
     choices = (1, *(n for n in GRIDS if model.n_levels % n == 0 and (n > 2 or model.n_levels == 2)))
-    buckets = make_buckets(LADDER, classes).with_levels(model, choices)
+    buckets = make_buckets(LADDER, classes).with_levels(model, (1, model.n_levels) if is_tilted else choices, is_tilted)
     floor = tuple(map(max, smallest_menus, _SMALLEST_MENUS))
     cheap, dear = _PRICE_RANGE
     best = _grow(start, buckets, traffic, floor, 10**dear, None)
@@ -142,9 +165,13 @@ def _grow(
         details = np.array([buckets.n_details - 1], np.uint8)
         if depth:
             worth = _importance(reach, stake) / price
-            tiers = np.minimum(tiers, np.searchsorted(_LEVEL_PRICES[round_index], worth))
-            details = (_details(round_index, worth) + tiers * (len(LADDER) + 1)).astype(np.uint8)
+            prices = (_TILT_PRICES[round_index],) if buckets.is_tilted else _LEVEL_PRICES[round_index]
+            tiers = np.minimum(tiers, np.searchsorted(prices, worth))
+            least = _LEAST_TILTED_DETAILS[round_index] * tiers * buckets.is_tilted
+            details = (np.maximum(_details(round_index, worth), least) + tiers * (len(LADDER) + 1)).astype(np.uint8)
         widths = buckets.widths[round_index, details]
+        if buckets.is_tilted:
+            widths = buckets.strides[round_index, details] * np.where(tiers, _TILTED_CELL_COST, 1)
         n_cells += int(widths.sum()) * betting.n_rows[round_index]
         if round_index == LAST_ROUND:
             depths.append(_Depth(details, np.zeros((0, 2), np.uint8)))
@@ -215,6 +242,11 @@ def _split_into_subgames(start: PublicState, buckets: Buckets, depths: list[_Dep
 
 def plan_from_shapes(layout: Layout, shapes: list[Shape]) -> Plan:
     """Check and size the subgames, holding one tree at a time."""
-    trees = (layout.subgame(index, shape) for index, shape in enumerate(shapes))
-    sizes = np.array([(tree.n_cells, tree.n_slots) for tree in trees], np.int64).reshape(-1, 2)
-    return Plan(layout, shapes, sizes[:, 0], sizes[:, 1])
+    blind = Buckets(layout.buckets.maps) if layout.buckets.is_tilted else None
+
+    def sizes_of(tree: Tree) -> tuple[int, int, int]:
+        trained = build_tree(tree.start, blind, tree.shape, is_trunk=False) if blind else tree
+        return tree.n_cells, trained.n_slots, 2 * trained.n_cells + TILT_GROUP * tree.n_tilts
+
+    sizes = np.array([sizes_of(layout.subgame(*each)) for each in enumerate(shapes)], np.int64).reshape(-1, 3)
+    return Plan(layout, shapes, *sizes.T)

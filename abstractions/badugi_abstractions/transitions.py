@@ -68,7 +68,7 @@ def _runs(buckets: Buckets, detail: int, n_spares: NDArray[np.int64]) -> Vector:
 
 
 def _by_bucket(buckets: Buckets, map_id: int, by_value: Vector) -> NDArray[np.float32]:
-    means = _contents(buckets, map_id) @ by_value.reshape(-1, N_VALUES).T
+    means = bucket_contents(buckets, map_id) @ by_value.reshape(-1, N_VALUES).T
     return np.ascontiguousarray(means.T, np.float32).reshape(*by_value.shape[:-1], -1)
 
 
@@ -80,7 +80,7 @@ def factorings(buckets: Buckets, key: Key) -> list[list[NDArray[np.float64]]]:
     from scipy import sparse
 
     before, seen, count, after = key
-    contents, merge = _contents(buckets, before), _membership(buckets, after, np.ones(buckets.model.n_values))
+    contents, merge = bucket_contents(buckets, before), _membership(buckets, after, np.ones(buckets.model.n_values))
     if count == 0:
         return [[(merge @ contents.T).toarray()]]
     draw = buckets.model.draw(buckets.describe_map(before)[0], seen, count)
@@ -93,7 +93,7 @@ def factorings(buckets: Buckets, key: Key) -> list[list[NDArray[np.float64]]]:
 
 
 @lru_cache(256)
-def _contents(buckets: Buckets, map_id: int) -> "sparse.csr_array":
+def bucket_contents(buckets: Buckets, map_id: int) -> "sparse.csr_array":
     """(stride, values): each value's share of its bucket."""
     round_index, _, kind = buckets.describe_map(map_id)
     weights, mapping = typical_range(round_index, kind), buckets.flat[map_id, : buckets.model.n_values]

@@ -9,6 +9,7 @@ cdef enum:
     LAST_ROUND = 3
     N_KINDS = 3
     N_COUNTS = 5
+    TILT_GROUP = 16
     CERTAIN = 255  # a probability of one in a policy table
 
 cdef struct Node:
@@ -44,6 +45,7 @@ cdef struct TreeView:
     const Line* lines
     const int32_t* maps  # (maps, n_values)
     const uint8_t* usual  # (decisions, N_KINDS, n_values)
+    const int32_t* first_tilts  # or NULL
     int n_values  # padded
     int n_nodes
     int n_blocks
@@ -56,6 +58,7 @@ cdef struct Decision:
     int seat
     int index  # in `Betting.states`
     int opponent_count  # at their latest draw
+    int tilt  # the number of the first, or -1
 
 ctypedef bint (*Visitor)(Decision decision, void* context) noexcept nogil
 
@@ -68,12 +71,28 @@ cdef inline void* address(object array, size_t itemsize) except? NULL:
 
 
 cdef inline TreeView view_tree(object tree) except *:
+    cdef const int32_t* first_tilts = NULL
+    if tree.first_tilts is not None:
+        first_tilts = <int32_t*> address(tree.first_tilts, sizeof(int32_t))
     return TreeView(
         <Node*> address(tree.betting.nodes, sizeof(Node)), <Block*> address(tree.blocks, sizeof(Block)),
         <Line*> address(tree.lines, sizeof(Line)), <int32_t*> address(tree.buckets.flat, sizeof(int32_t)),
-        <uint8_t*> address(tree.usual, 1), tree.buckets.flat.shape[1], len(tree.betting.nodes), len(tree.blocks),
-        tree.is_trunk,
+        <uint8_t*> address(tree.usual, 1), first_tilts, tree.buckets.flat.shape[1], len(tree.betting.nodes),
+        len(tree.blocks), tree.is_trunk,
     )
+
+
+cdef inline int n_groups(const Block* block) noexcept nogil:
+    """How many tilts a row has."""
+    return (block.stride + TILT_GROUP - 1) // TILT_GROUP
+
+
+cdef inline int tilt_at(const TreeView* tree, const Block* block, const Line* line, int row) noexcept nogil:
+    """The number of the first tilt in a row of `line`, or of the block's betting if that is NULL. Otherwise -1."""
+    if tree.first_tilts == NULL:
+        return -1
+    cdef int first = tree.first_tilts[block - tree.blocks if line == NULL else tree.n_blocks + (line - tree.lines)]
+    return -1 if first < 0 else first + row * n_groups(block)
 
 
 cdef inline int child_of(const Line* line, int oop_count, int ip_count) noexcept nogil:
@@ -84,7 +103,8 @@ cdef inline int child_of(const Line* line, int oop_count, int ip_count) noexcept
 cdef inline Decision bet_at(const TreeView* tree, const Block* block, int index) noexcept nogil:
     cdef const Node* node = tree.nodes + index
     return Decision(
-        block, block.offset + node.row * block.width, node.n_actions, node.player, index, block.draws[1 - node.player]
+        block, block.offset + node.row * block.width, node.n_actions, node.player, index, block.draws[1 - node.player],
+        tilt_at(tree, block, NULL, node.row),
     )
 
 
@@ -94,9 +114,11 @@ cdef inline Decision draw_at(
     """Out of position, `oop_count` is ignored."""
     cdef int index = tree.n_nodes + 2 * block.round + seat, read = min(oop_count, line.menu[OOP] - 1)
     if seat == OOP:
-        return Decision(block, line.offset, line.menu[OOP], OOP, index, block.draws[IP])
+        return Decision(block, line.offset, line.menu[OOP], OOP, index, block.draws[IP], tilt_at(tree, block, line, 0))
     cdef int row = line.menu[OOP] + read * line.menu[IP]
-    return Decision(block, line.offset + row * block.width, line.menu[IP], IP, index, read)
+    return Decision(
+        block, line.offset + row * block.width, line.menu[IP], IP, index, read, tilt_at(tree, block, line, row)
+    )
 
 
 cdef inline const uint8_t* usual_at(const TreeView* tree, Decision decision) noexcept nogil:

@@ -9,7 +9,7 @@ The root block is the *trunk*. The subtrees below it, the *subgames*, share noth
 A tree is wholly described by its *shape*: for each depth, a detail per block and then two menu sizes per line.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -46,6 +46,8 @@ LINE = np.dtype([("offset", "i8"), ("slot", "i8"), ("first_child", "i4"), ("menu
 Shape = NDArray[np.uint8]
 #: A file holds each level's buckets padded to a multiple of this, however wide the kernels compute.
 _STORED_MULTIPLE = 8
+#: So many neighbouring buckets share the slopes of a tilt. It is part of the file format.
+TILT_GROUP = 16
 NO_DRAWS_YET = (kind_of_draw(None), kind_of_draw(None))
 
 
@@ -61,6 +63,9 @@ class Tree:
     n_cells: int
     n_slots: int
     is_trunk: bool
+    #: For each block and then each line, the number of its first tilt, or -1. A row has one for each group of buckets.
+    first_tilts: NDArray[np.int32] | None = None
+    n_tilts: int = 0
 
     @property
     def betting(self) -> Betting:
@@ -153,7 +158,24 @@ def build_tree(start: PublicState, buckets: Buckets, shape: Shape, is_trunk: boo
     sizes = line_widths * draw_rows(lines["menu"])
     lines["offset"], lines["slot"] = n_cells + starts_of(sizes), starts_of(line_widths)
     n_cells += int(sizes.sum())
-    return Tree(start, buckets, np.concatenate(all_blocks), lines, shape, n_cells, int(line_widths.sum()), is_trunk)
+    tree = Tree(start, buckets, np.concatenate(all_blocks), lines, shape, n_cells, int(line_widths.sum()), is_trunk)
+    return _with_tilts(tree) if buckets.is_tilted else tree
+
+
+def _with_tilts(tree: Tree) -> Tree:
+    """A block with levels has tilts, and so has a line that can lead to one."""
+    blocks, menus = tree.blocks, tree.lines["menu"]
+    groups = tilt_groups(blocks["stride"]) * (blocks["n_levels"] > 1)
+    leads_on = np.ones(len(menus), bool)
+    if not tree.is_trunk:
+        leads_on = np.bincount(children_of(menus)[0], groups[1:], len(menus)) > 0
+    bet_rows = np.array(tree.betting.n_rows)[blocks["round"]] * (blocks["entry"] >= 0)
+    sizes = np.concatenate([groups * bet_rows, groups[tree.line_blocks] * draw_rows(menus) * leads_on])
+    return replace(tree, first_tilts=np.where(sizes, starts_of(sizes), -1).astype(np.int32), n_tilts=int(sizes.sum()))
+
+
+def tilt_groups(stride: NDArray[np.integer]) -> NDArray[np.int64]:
+    return -(-stride.astype(np.int64) // TILT_GROUP)
 
 
 def lines_per_block(betting: Betting, round_index: int, skips_betting: bool = False) -> int:

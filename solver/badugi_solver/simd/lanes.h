@@ -73,6 +73,11 @@ LANES_INLINE float lane_sum(lanes x) {
     half = _mm_add_ps(half, _mm_movehl_ps(half, half));
     return _mm_cvtss_f32(_mm_add_ss(half, _mm_movehdup_ps(half)));
 }
+LANES_INLINE lanes lane_sums(const lanes *x) {
+    lanes low = _mm256_hadd_ps(_mm256_hadd_ps(x[0], x[1]), _mm256_hadd_ps(x[2], x[3]));
+    lanes high = _mm256_hadd_ps(_mm256_hadd_ps(x[4], x[5]), _mm256_hadd_ps(x[6], x[7]));
+    return plus(_mm256_permute2f128_ps(low, high, 0x20), _mm256_permute2f128_ps(low, high, 0x31));
+}
 LANES_INLINE lanes running_sum(lanes x) {
     x = plus(x, _mm256_castsi256_ps(_mm256_slli_si256(_mm256_castps_si256(x), 4)));
     x = plus(x, _mm256_castsi256_ps(_mm256_slli_si256(_mm256_castps_si256(x), 8)));
@@ -105,6 +110,8 @@ LANES_INLINE lanes look_up_near(const float *table, const int32_t *at) { EACH_LA
 LANES_INLINE float lane_sum(lanes x) {
     return ((x.at[0] + x.at[4]) + (x.at[2] + x.at[6])) + ((x.at[1] + x.at[5]) + (x.at[3] + x.at[7]));
 }
+LANES_INLINE float half_sum(const float *at) { return (at[0] + at[1]) + (at[2] + at[3]); }
+LANES_INLINE lanes lane_sums(const lanes *x) { EACH_LANE(half_sum(x[i].at) + half_sum(x[i].at + 4)) }
 LANES_INLINE lanes running_sum(lanes x) {
     lanes out;
     for (int i = 0; i < 8; i += 4) {

@@ -23,6 +23,7 @@ cdef extern from "lanes.h" nogil:
     # The same for indexes at[0] to at[0] + 7. It may read all eight of those entries.
     lanes look_up_near(const float* table, const int32_t* at)
     float lane_sum(lanes x)
+    lanes lane_sums(const lanes* x)  # of each of LANES vectors
     lanes running_sum(lanes x)
     lanes last_lane(lanes x)
 

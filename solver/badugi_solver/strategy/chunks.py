@@ -22,6 +22,7 @@ from badugi_game.values import N_VALUES
 from badugi_solver.strategy._packing import code_table
 from badugi_solver.strategy.container import Chunk, Container, damaged
 from badugi_solver.strategy.policy import PolicyTable
+from badugi_solver.strategy.tilt import Tilts
 
 #: Kept EVs are whole multiples of a vector's largest, divided by one of these.
 TRUNK_EV_STEPS, SUBGAME_EV_STEPS = 16383, 2047
@@ -33,7 +34,8 @@ _EV_BYTES = 4 + 2 * N_VALUES  # for each level
 def describe_game(layout: Layout) -> dict[str, Any]:
     """The header's account of the model and the root."""
     start, model = layout.start, layout.buckets.model
-    return {"model": model.number, "rules": asdict(start.rules), "stage": STAGES[start.stage], "pot": start.settled}
+    game = {"model": model.number, "rules": asdict(start.rules), "stage": STAGES[start.stage], "pot": start.settled}
+    return {**game, "tilt": True} if layout.buckets.is_tilted else game
 
 
 def game_chunks(layout: Layout, root: Root) -> dict[str, Chunk]:
@@ -83,7 +85,10 @@ def _read_buckets(container: Container, start: PublicState, maps: NDArray[np.int
     model = CardAware(Levels.from_bytes(container.read("levels", _MAX_LEVELS_BYTES)), start.round)
     if not (levels := tuple(container.read("detail_levels", MAX_DETAILS))):
         raise ValueError("its details have no levels")
-    return Buckets(maps, model, levels)
+    is_tilted = container.header.get("tilt", False)
+    if not isinstance(is_tilted, bool) or (is_tilted and (start.round > 0 or set(levels) - {1, model.n_levels})):
+        raise ValueError("its tilt does not fit its start or its levels")
+    return Buckets(maps, model, levels, is_tilted)
 
 
 def read_shape(container: Container, layout: Layout, index: int) -> Shape:
@@ -112,6 +117,8 @@ def table_chunks(table: PolicyTable, compression: int) -> dict[str, Chunk]:
     parts = {"flags": flags[: used[0]].tobytes(), "rows": rows[: used[1]].tobytes()}
     if not tree.is_trunk:
         parts["shape"] = tree.shape.tobytes()
+    if table.tilts is not None:
+        parts["tilts"] = table.tilts.to_bytes()
     if table.evs is not None:
         parts["values"] = _encode_evs(table.evs, TRUNK_EV_STEPS if tree.is_trunk else SUBGAME_EV_STEPS)
     return {name: Chunk.of(data, compression) for name, data in parts.items()}
@@ -149,7 +156,16 @@ def read_table(container: Container, tree: Tree, prefix: str) -> PolicyTable:
                 container.name, f"the values of part {prefix} do not fit its tree", "values_misfit", part=prefix
             )
         evs = vectors.reshape(-1, 2, tree.buckets.model.n_states)
-    return PolicyTable(tree, cells, evs)
+    return PolicyTable(tree, cells, evs, _read_tilts(container, tree, prefix) if tree.buckets.is_tilted else None)
+
+
+def _read_tilts(container: Container, tree: Tree, prefix: str) -> Tilts:
+    data = container.read(f"{prefix}/tilts", Tilts.most_bytes(tree.n_tilts))
+    try:
+        return Tilts.from_bytes(data, tree.n_tilts)
+    except ValueError as error:
+        message = f"the tilts of part {prefix} do not fit its tree"
+        raise damaged(container.name, message, "tilts_misfit", part=prefix) from error
 
 
 def _most_decisions(tree: Tree) -> int:

@@ -15,15 +15,14 @@ from numpy.typing import NDArray
 
 from badugi_abstractions.betting import FIRST_LINE
 from badugi_abstractions.card_model import CardModel, Holdings
-from badugi_abstractions.tree import Layout, Tree
+from badugi_abstractions.tree import Layout, Tree, tilt_groups
 from badugi_abstractions.usual_play import kind_of_draw
 from badugi_game.public_state import DRAWS, PublicState
 from badugi_game.root import Root
 from badugi_game.rules import IP, OOP
 from badugi_game.values import Vector
-
-#: A probability of one in a table.
-CERTAIN = 255
+from badugi_solver.features import counts_of
+from badugi_solver.strategy.tilt import CERTAIN, Steps, Tilts
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +34,8 @@ class PolicyTable:
     #: EVs of self-play per unit of the opponent's range, kept so that early decisions need no long walk:
     #: (subgames, 2, states) at each subgame's start for a trunk, (lines, 2, states) at the root's draws for a subgame.
     evs: NDArray[np.float32] | None = None
+    #: What real cards do where the tree has tilts. The cells there are then about their average over each level.
+    tilts: Tilts | None = None
 
 
 class Location(NamedTuple):
@@ -72,6 +73,8 @@ class DecisionRows(NamedTuple):
     width: int
     columns: NDArray[np.int32]  # (levels, values): where each state of the table's model lies in a row
     usual: NDArray[np.uint8]  # by value
+    first_tilt: int | None
+    n_groups: int  # of tilts in a row
 
 
 def locate(layout: Layout, tree_of: Callable[[int], Tree], state: PublicState) -> Location:
@@ -106,20 +109,23 @@ def decision_at(tree: Tree, location: Location) -> DecisionRows:
     if location.node >= 0:
         node = betting.nodes[location.node]
         seat, n_actions, index = int(node["player"]), int(node["n_actions"]), location.node
-        offset, opponent_count = block["offset"] + int(node["row"]) * width, block["draws"][1 - seat]
+        owner, start, row, opponent_count = location.block, block["offset"], int(node["row"]), block["draws"][1 - seat]
     else:
-        line = tree.lines[block["first_line"] + FIRST_LINE - location.node]
+        line_index = int(block["first_line"]) + FIRST_LINE - location.node
+        line = tree.lines[line_index]
         seat = OOP if location.first_count is None else IP
         n_actions, index = int(line["menu"][seat]), betting.draw_decision(int(block["round"]), seat)
-        offset, opponent_count = line["offset"], block["draws"][IP]
+        owner, start, row, opponent_count = len(tree.blocks) + line_index, line["offset"], 0, block["draws"][IP]
         if location.first_count is not None:
-            offset += (int(line["menu"][OOP]) + location.first_count * n_actions) * width
-            opponent_count = location.first_count
+            row, opponent_count = int(line["menu"][OOP]) + location.first_count * n_actions, location.first_count
     model = tree.buckets.model
     runs = np.arange(model.n_levels, dtype=np.int32) * int(block["n_levels"]) // model.n_levels
     columns = runs[:, None] * int(block["stride"]) + tree.buckets.flat[block["map"][seat], : model.n_values]
     usual = tree.usual[index, kind_of_draw(int(opponent_count)), : model.n_values]
-    return DecisionRows(int(offset), n_actions, width, columns, usual)
+    first_tilt, n_groups = None, int(tilt_groups(block["stride"]))
+    if tree.first_tilts is not None and tree.first_tilts[owner] >= 0:
+        first_tilt = int(tree.first_tilts[owner]) + row * n_groups
+    return DecisionRows(int(start) + row * width, n_actions, width, columns, usual, first_tilt, n_groups)
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,7 +192,22 @@ class Policy:
         """(legal actions, n): how real cards are played. Whatever plays a policy asks this."""
         decision, rows = self._rows(state)
         states = self.trunk.tree.buckets.model.states_of(holdings)
-        return self._read(state, rows, decision.columns.ravel()[states], decision.usual[holdings.values])
+        chances = self._read(state, rows, decision.columns.ravel()[states], decision.usual[holdings.values])
+        if (steps := self._steps(state, decision, rows, holdings)) and steps.is_tilted.any():
+            np.copyto(chances[: len(rows)], steps.shares(counts_of(holdings.seen)) / CERTAIN, where=steps.is_tilted)
+        return chances
+
+    def tilt_of(self, state: PublicState, holdings: Holdings) -> Steps | None:
+        """None unless the decision has a tilt."""
+        return self._steps(state, *self._rows(state), holdings)
+
+    def _steps(
+        self, state: PublicState, decision: DecisionRows, rows: NDArray[np.uint8], holdings: Holdings
+    ) -> Steps | None:
+        if decision.first_tilt is None or len(rows) < 2 or not rows[:, 0].any():
+            return None
+        tilts, buckets = self.table_at(self.locate(state)).tilts, decision.columns[0, holdings.values]
+        return tilts and tilts.at(decision.first_tilt, len(rows) - 1, decision.n_groups, buckets)
 
     @staticmethod
     def _read(

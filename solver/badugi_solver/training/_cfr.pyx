@@ -16,12 +16,12 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from badugi_abstractions.tree cimport (
-    FIRST_LINE, FOLD, IP, LAST_ROUND, N_COUNTS, OOP, Block, Decision, Line, Node, TreeView, address, child_of,
+    FIRST_LINE, FOLD, IP, LAST_ROUND, N_COUNTS, OOP, Block, Decision, Line, Node, address, child_of,
     draw_at, each_decision, usual_at, view_tree,
 )
 from badugi_solver.payoffs cimport Terms, add_fold, add_showdown, fold_result, stake_after
 from badugi_solver.simd.vectors cimport (
-    LANES, add, add_scaled, fill, flush_denormals, if_above, lane_sum, lanes, larger, load, minus, over, plus,
+    LANES, add, add_scaled, fill, flush_denormals, if_above, lane_sum, lanes, load, minus, over, plus,
     prefetch, restore_float_mode, scale, splat, store, times, total, weigh,
 )
 from badugi_solver.training.transitions cimport Transition, add_evs, carry_range
@@ -30,46 +30,11 @@ cimport cython
 
 # An untrained decision follows the usual advice, by a regret that the first update swamps.
 cdef float SEED_REGRET = 1e-20
-# What an allowed action without positive regret counts for, so that there is never a division by zero.
-cdef float LEAST_REGRET = 1e-33
-# A branch with less of the opponent's range than this is skipped, its discount too.
-cdef float NO_MASS = 1e-12
-
-cdef struct Clock:
-    # One seat's passes at one line. Times are iterations.
-    float piled_mass
-    float visited_mass
-    float visited_at
-    float visited_before
-
-cdef struct Pass:
-    TreeView tree
-    const Transition** transitions  # by block and seat
-    float* regrets
-    float* averages
-    float* piles  # for each line and seat: the opponent's piled range, then the EVs per unit of it
-    Clock* clocks
-    float* links  # trunk only: a row for each subgame, for the range going in or the EVs coming out
-    bint gathering  # trunk only: write the ranges and change nothing
-    int seat
-    float iteration
-    float positive_discount
-    float negative_discount
-    float average_weight
-    float patience[LAST_ROUND]
-    float least_reach
-    int64_t cells_visited
-    Terms terms[LAST_ROUND + 1]  # of the block being played in each round
 
 cdef struct Seeding:
     const Pass* p
     const int32_t* members
     const uint8_t* forbidden
-
-
-cdef inline lanes regret_weight(const float* regrets) noexcept nogil:
-    cdef lanes regret = load(regrets)
-    return if_above(regret, splat(-INFINITY), larger(regret, splat(LEAST_REGRET)), splat(0))
 
 
 cdef inline void update_n(
@@ -325,9 +290,6 @@ cdef bint seed_decision(Decision decision, void* context) noexcept nogil:
 @cython.final
 cdef class Kernel:
     """Runs passes over the arrays of one `Regrets`, which must outlive it."""
-
-    cdef Pass base
-    cdef float stake
 
     def __init__(self, owner):
         self.base.tree = view_tree(owner.tree)

@@ -2,6 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from badugi_solver.training.regrets import Floats, Regrets
+from badugi_solver.training.tilted_regrets import TiltedRounding
 
 def round_average(
     owner: Regrets,
@@ -11,4 +12,5 @@ def round_average(
     cut: float,
     tolerance: float,
     scratch: Floats,
+    tilted: TiltedRounding | None = None,
 ) -> None: ...

@@ -49,10 +49,16 @@ def make_plan(problem: Problem, settings: Settings, backend: Backend, traffic: l
                     "lock_exceeds_max_draws",
                     draw=draw_index + 1,
                 )
-        plan = uniform_plan(problem.start, abstraction, classes, model)
+        plan = uniform_plan(problem.start, abstraction, classes, model, bool(settings.tilt))
     else:
         plan_for = partial(
-            adaptive_plan, problem.start, traffic=traffic, classes=classes, smallest_menus=menus, model=model
+            adaptive_plan,
+            problem.start,
+            traffic=traffic,
+            classes=classes,
+            smallest_menus=menus,
+            model=model,
+            is_tilted=bool(settings.tilt),
         )
         budget = None if settings.abstraction else settings.memory
         plan = _finest_within(budget, backend, plan_for) if budget else plan_for(abstraction.cells or 1)

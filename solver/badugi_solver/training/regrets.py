@@ -34,11 +34,15 @@ class Step:
     average_weight: float
     patience: tuple[float, float, float]
     least_reach: float
+    slope_discount: float
 
     @classmethod
-    def of(cls, iteration: int, seat: int, patience: float) -> "Step":
-        growth, weight = iteration**1.5, (iteration / 100) ** 3
-        return cls(iteration, seat, growth / (growth + 1), 0.5, weight, (0, patience, patience), _LEAST_REACH)
+    def of(cls, iteration: int, seat: int, patience: float, floored: bool = False) -> "Step":
+        """Discounted CFR, or if `floored` DCFR+, which forgets negative regrets and averages over a later stretch."""
+        growth, (negative, power) = iteration**1.5, (1e-20, 4) if floored else (0.5, 3)
+        weight, slope_discount = (iteration / 100) ** power, (iteration / (iteration + 1)) ** 3
+        patiences = (0, patience, patience)
+        return cls(iteration, seat, growth / (growth + 1), negative, weight, patiences, _LEAST_REACH, slope_discount)
 
 
 @dataclass(frozen=True)
@@ -48,18 +52,31 @@ class Rounding:
     cut: float = 0.001
     tolerance: float = 0.0
     compression: int = 3  # zstandard's level
+    holdings: float = 2e6  # that calibrate the tilts, on a line that every hand takes
 
 
 class Regrets:
     """Regrets and averages (float32, a cell each), and the piles and clocks of the lazy updates."""
 
-    def __init__(self, tree: Tree, transitions: Transitions) -> None:
+    def __init__(self, tree: Tree, transitions: Transitions, n_slopes: int = 0) -> None:
         self.tree, self.transitions, self.entries = tree, transitions, transitions.of_tree(tree)
-        sizes = np.array([tree.n_cells, tree.n_cells, 4 * tree.n_slots, 8 * len(tree.lines)])
+        sizes = np.array([tree.n_cells, tree.n_cells, 4 * tree.n_slots, 8 * len(tree.lines), n_slopes])
         #: Everything that a checkpoint must hold, in one allocation.
         self.state = aligned_zeros(int(sizes.sum()))
-        self.regrets, self.averages, self.piles, self.clocks = np.split(self.state, np.cumsum(sizes)[:-1])
+        self.regrets, self.averages, self.piles, self.clocks, self.slopes = np.split(self.state, np.cumsum(sizes)[:-1])
         self.kernel: Kernel = load_kernel("badugi_solver.training._cfr").Kernel(self)
+
+    @property
+    def link_width(self) -> int:
+        return self.tree.buckets.model.width
+
+    def run_subgame(self, step: Step, link: Floats) -> int:
+        """Replace what the trunk has written to `link` by the EVs. Returns the cells visited."""
+        return self.kernel.run_subgame(step, link, scratch(len(link)))
+
+    def run_trunk(self, step: Step, ranges: Floats, links: Floats, out: Floats | None) -> None:
+        """With `out` None, write the zeroed `links` from both `ranges`. Otherwise update from the EVs in them."""
+        self.kernel.run_trunk(step, ranges[1 - step.seat], links, out, scratch(self.link_width))
 
     def forbid(self, location: Location, bits: NDArray[np.uint8]) -> None:
         """Mask one decision, given a bit for each action that each value (1092,) may not take."""

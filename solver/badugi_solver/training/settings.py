@@ -74,6 +74,7 @@ class Settings:
     compact: bool = False
     progress: bool = False
     levels: int | None = None  # the most, on the busiest lines
+    tilt: bool | None = None
 
     def __post_init__(self) -> None:
         if self.preset not in PRESETS:

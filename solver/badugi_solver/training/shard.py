@@ -16,10 +16,10 @@ from badugi_solver.masks import bucket_members, forbidden_table, pinned_decision
 from badugi_solver.strategy.chunks import table_chunks
 from badugi_solver.strategy.container import Chunk
 from badugi_solver.strategy.policy import locate
-from badugi_solver.threads import ThreadTeam, in_order, scratch
+from badugi_solver.threads import ThreadTeam, in_order
 from badugi_solver.training.regrets import Floats, Regrets, Rounding, Step
 from badugi_solver.training.state_files import SavedState, load_state, save_state
-from badugi_solver.training.transitions import Transitions
+from badugi_solver.training.tilted_regrets import regrets_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +61,8 @@ class Shard:
     ) -> None:
         self.layout = layout
         trees = {index: layout.subgame(index, shape) for index, shape in sorted(shapes.items())}
-        transitions = Transitions(layout.buckets)
-        self.subgames = {index: Regrets(tree, transitions) for index, tree in trees.items()}
+        regrets_of = regrets_for(layout.buckets)
+        self.subgames = {index: regrets_of(tree) for index, tree in trees.items()}
         self._threads = ThreadTeam(threads)
         # The largest go first, so that the threads end together.
         self._order = sorted(trees, key=lambda index: -trees[index].n_cells)
@@ -74,8 +74,7 @@ class Shard:
 
     def run_pass(self, step: Step, links: Floats) -> None:
         def work(index: int) -> None:
-            kernel, link = self.subgames[index].kernel, links[index]
-            self.cells_visited[index] += kernel.run_subgame(step, link, scratch(len(link)))
+            self.cells_visited[index] += self.subgames[index].run_subgame(step, links[index])
 
         self._threads.run(work, self._order)
 
@@ -93,7 +92,7 @@ class Shard:
     def _finish(self, index: int, before_draw: Floats, rounding: Rounding, pack: bool) -> Finished:
         table, _ = self.subgames[index].rounded(before_draw, rounding)
         start, model = self.layout.start, self.layout.buckets.model
-        drawn = zip(table.tree.start.draws[-1], start.seen, model.unpadded(before_draw), strict=True)
+        drawn = zip(table.tree.start.draws[-1], start.seen, model.unpadded(before_draw[:, : model.width]), strict=True)
         ranges = [model.draw(start.round, seen, n).forward(reach) if n else reach for n, seen, reach in drawn]
         root = Root(table.tree.start, np.array(ranges))
         best = subgame_evs(table, root, BEST_RESPONSES)

@@ -13,12 +13,11 @@ from badugi_solver.evaluation.exploitability import BEST_RESPONSES, SELF_PLAY, r
 from badugi_solver.strategy.chunks import game_chunks, table_chunks
 from badugi_solver.strategy.container import Writer
 from badugi_solver.strategy.policy import Policy, PolicyTable
-from badugi_solver.threads import scratch
 from badugi_solver.training.problem import Problem
-from badugi_solver.training.regrets import Regrets, Rounding, Step
+from badugi_solver.training.regrets import Rounding, Step
 from badugi_solver.training.shard import SubgameRunner, seed
 from badugi_solver.training.state_files import TRUNK, SavedState, load_state, save_state
-from badugi_solver.training.transitions import Transitions
+from badugi_solver.training.tilted_regrets import regrets_for
 
 
 @dataclass(frozen=True)
@@ -48,17 +47,17 @@ class Trainer:
         problem = problem.in_model(layout.buckets.model)
         self.problem, self.layout, self.runner, self.patience = problem, layout, runner, patience
         self.iteration = iteration
-        self.model, self.trunk = layout.buckets.model, Regrets(layout.trunk, Transitions(layout.buckets))
+        self.model, self.trunk = layout.buckets.model, regrets_for(layout.buckets)(layout.trunk)
         seed(layout, {None: self.trunk}, problem.locks, 1)
         if saved:
             load_state(saved, TRUNK, self.trunk)
         self.ranges = self.model.padded(problem.ranges)
-        self._links = np.zeros((layout.n_subgames, self.model.width), np.float32)
+        self._links = np.zeros((layout.n_subgames, self.trunk.link_width), np.float32)
         self._gadget_regrets = np.zeros((2, self.model.n_states))  # for playing, and for taking the gadget's EVs
 
     def iterate(self) -> None:
         for seat in (OOP, IP):
-            self._run_pass(Step.of(self.iteration + 1, seat, self.patience))
+            self._run_pass(Step.of(self.iteration + 1, seat, self.patience, self.layout.buckets.is_tilted))
         self.iteration += 1
 
     def save(self, folder: Path) -> SavedState:
@@ -89,14 +88,14 @@ class Trainer:
         return Measurement((best_oop, best_ip), (value_oop, value_ip))
 
     def _run_pass(self, step: Step) -> None:
-        gadget, reach = self.problem.gadget, self.ranges[1 - step.seat]
+        gadget, ranges = self.problem.gadget, self.ranges.copy()
         if gadget and gadget.seat != step.seat:
-            reach = reach * self.model.padded(self._chance_of_playing())
+            ranges[gadget.seat] *= self.model.padded(self._chance_of_playing())
         evs = np.zeros(self.model.width, np.float32)
         self._links[:] = 0
-        self.trunk.kernel.run_trunk(step, reach, self._links, None, scratch(self.model.width))
+        self.trunk.run_trunk(step, ranges, self._links, None)
         self.runner.run_pass(step, self._links)
-        self.trunk.kernel.run_trunk(step, reach, self._links, evs, scratch(self.model.width))
+        self.trunk.run_trunk(step, ranges, self._links, evs)
         if gadget and gadget.seat == step.seat:
             playing, gain = self._chance_of_playing(), self.model.unpadded(evs) - gadget.evs
             self._gadget_regrets *= np.where(self._gadget_regrets > 0, step.positive_discount, step.negative_discount)

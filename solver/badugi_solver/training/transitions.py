@@ -37,18 +37,8 @@ class Transitions:
 
     def of_tree(self, tree: Tree) -> NDArray[np.uintp]:
         """(blocks, 2): the address of each seat's `Transition` into each block."""
-        blocks, buckets = tree.blocks, self._buckets
-        if tree.is_trunk:  # it is entered without a draw
-            before, counts = blocks["map"], np.zeros((1, 2), np.uint8)
-        else:
-            finest = buckets.map_ids(tree.start.round - 1, np.array([buckets.n_details - 1]), np.array([NO_DRAWS_YET]))
-            parents = tree.line_blocks[children_of(tree.lines["menu"])[0]]
-            before, counts = np.concatenate([finest, blocks["map"][parents]]), blocks["draws"]
-        parts = (before, (blocks["seen"] - counts) * buckets.model.counts_cards, counts, blocks["map"])
-        sizes = (len(buckets.flat), 256, 256, len(buckets.flat))
-        numbers, places = np.unique(np.ravel_multi_index(parts, sizes), return_inverse=True)
-        keys = np.column_stack(np.unravel_index(numbers, sizes)).tolist()
-        return np.array([self._address(tuple(key)) for key in keys], np.uintp)[places].reshape(-1, 2)
+        keys, places = keys_of(tree, slice(None))
+        return np.array([self._address(key) for key in keys], np.uintp)[places]
 
     def _address(self, key: Key) -> int:
         if key not in self._addresses:
@@ -88,6 +78,21 @@ class Transitions:
                 "backward": _cheapest([Banded.from_dense(factor.T) for factor in reversed(way)] for way in ways),
             }
         return self._factors[shared]
+
+
+def keys_of(tree: Tree, chosen: NDArray[np.bool_] | slice) -> tuple[list[Key], NDArray[np.int64]]:
+    """The different ways into the `chosen` blocks, and for each of those (blocks, 2) the place of each seat's."""
+    blocks, buckets = tree.blocks, tree.buckets
+    if tree.is_trunk:  # it is entered without a draw
+        before, counts = blocks["map"], np.zeros((1, 2), np.uint8)
+    else:
+        finest = buckets.map_ids(tree.start.round - 1, np.array([buckets.n_details - 1]), np.array([NO_DRAWS_YET]))
+        parents = tree.line_blocks[children_of(tree.lines["menu"])[0]]
+        before, counts = np.concatenate([finest, blocks["map"][parents]]), blocks["draws"]
+    parts = (before, (blocks["seen"] - counts) * buckets.model.counts_cards, counts, blocks["map"])
+    sizes = (len(buckets.flat), 256, 256, len(buckets.flat))
+    numbers, places = np.unique(np.ravel_multi_index(parts, sizes)[chosen], return_inverse=True)
+    return list(map(tuple, np.column_stack(np.unravel_index(numbers, sizes)).tolist())), places.reshape(-1, 2)
 
 
 def _cheapest(ways: Iterable[list[Banded]]) -> list[Banded]:

@@ -6,20 +6,23 @@ import numpy as np
 
 cimport cython
 from libc.math cimport pow
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy
 
 from badugi_abstractions.tree cimport (
-    FIRST_LINE, FOLD, IP, LAST_ROUND, N_COUNTS, OOP, Block, Line, Node, address, bet_at, child_of, draw_at,
+    FIRST_LINE, FOLD, IP, LAST_ROUND, N_COUNTS, OOP, Block, Line, Node, address, bet_at, child_of, draw_at, tilt_at,
 )
 from badugi_solver.payoffs cimport fold_result, stake_after
 from badugi_solver.real_deck.cards cimport HAND_SIZE, N_VALUES, PADDED_VALUES, Rng, rng_for
-from badugi_solver.real_deck.strongest.features cimport N_FEATURES, put_row
-from badugi_solver.real_deck.strongest.holdings cimport EV_SIZE, N_SAMPLES, CardTables, Held, view_card_tables
-from badugi_solver.real_deck.strongest.opponent cimport (
-    Group, Range, Sorter, add_fold, add_showdown, draw_holdings, faced, form_groups, mass_of, take_action,
+from badugi_solver.features cimport N_FEATURES, put_row
+from badugi_solver.real_deck.holdings cimport EV_SIZE, Deck, Held
+from badugi_solver.real_deck.ranges cimport (
+    Part, Range, Reach, Room, add_fold, add_part, add_showdown, draw_holdings, evenly, faced, form_groups, make_room,
+    split,
 )
-from badugi_solver.real_deck.strongest.own_evs cimport Samples, add_decision, evs_before_draw, range_after_draw
+from badugi_solver.real_deck.strongest.own_evs cimport (
+    N_SAMPLES, CardTables, Samples, add_decision, evs_before_draw, range_after_draw, view_card_tables,
+)
 from badugi_solver.real_deck.strongest.plan cimport (
     ROOT_HISTORY, Choice, PlanView, choice_at, draft_choice, extended, keep_choice, view_plan,
 )
@@ -48,10 +51,7 @@ cdef struct Walk:
     CardTables cards
     const Holding* sample_holdings  # (cards seen, values, samples)
     PlanView earlier
-    Range ranges[LAST_ROUND + 1]  # the opponent's, in each round of the line at hand
-    Sorter sorter
-    int most_holdings
-    int width  # of a row of scratch
+    Room room  # for the opponent's holdings
     void* survey  # the `Survey` of planning.py
 
 cdef struct Place:
@@ -59,49 +59,52 @@ cdef struct Place:
     const Block* block
     float stake
     const Range* opponent
-    const float* reach
-    double mass  # of `reach`
+    Reach reach
     # How often the exploiter may come here with each value, and in all. This only shares out the effort.
     const float* own
     double own_mass
     int n_seen
     float* scratch
+    Part* parts  # room for more reaches
 
 
 cdef inline double traffic(const Place* place) noexcept nogil:
-    return place.mass * place.own_mass
+    return place.reach.mass * place.own_mass
 
 
 cdef inline int holdings_for(const Effort* effort, double traffic) noexcept nogil:
     return <int> (effort.holdings * pow(traffic, effort.power)) + 2
 
 
-cdef inline float* take_rows(const Walk* walk, Place* place, int n) noexcept nogil:
-    place.scratch += n * walk.width
-    return place.scratch - n * walk.width
+cdef inline float* take_rows(Place* place, int n) noexcept nogil:
+    place.scratch += n * EV_SIZE
+    return place.scratch - n * EV_SIZE
 
 
 cdef inline bint is_settled(const Walk* walk, const Place* place, float stake, float* out) noexcept nogil:
     """Deal with a place that is too rare to walk. It counts as a showdown less a fee, or the guess would be a lure."""
-    if place.mass > 0 and traffic(place) >= walk.effort.walk_from:
+    if place.reach.mass > 0 and traffic(place) >= walk.effort.walk_from:
         return False
-    if place.mass > 0:
+    if place.reach.mass > 0:
         add_showdown(out, place.opponent, place.reach, stake, stake * walk.effort.fee, place.scratch)
     return True
 
 
-cdef Place after_opponent(const Walk* walk, Place place, const Rows* rows, int action) noexcept nogil:
-    cdef float* reach = take_rows(walk, &place, 1)
-    place.mass = take_action(reach, place.opponent, place.reach, rows, action)
-    place.reach, place.history = reach, extended(place.history, action)
-    return place
+cdef void after_opponent(Place* out, Place place, const Rows* rows) noexcept nogil:
+    """Write the place after each of the opponent's actions."""
+    cdef Reach reaches[N_COUNTS]
+    cdef int a
+    place.parts = split(reaches, place.opponent, place.reach, rows, place.parts)
+    for a in range(rows.n):
+        out[a] = place
+        out[a].reach, out[a].history = reaches[a], extended(place.history, a)
 
 
 cdef Place after_own(const Walk* walk, Place place, const Rows* rows, int action, double least) noexcept nogil:
     """The exploiter may act as the strategy does, or as it planned to before. Where that would earn it the freedom to
     take the action, every hand is also taken to do so with the chance `least`."""
     cdef const Choice* earlier = choice_at(&walk.earlier, place.history)
-    cdef float* own = take_rows(walk, &place, 1)
+    cdef float* own = take_rows(&place, 1)
     cdef float chance, floor = 0
     cdef int value
     if traffic(&place) >= walk.effort.free_from and traffic(&place) * least >= walk.effort.allow_from:
@@ -130,7 +133,7 @@ cdef int decide(
     if traffic(place) < walk.effort.look_ahead_from:
         after = NULL
     if traffic(place) >= walk.effort.free_from and allowed & (allowed - 1):
-        choice = draft_choice(place.scratch, allowed, walk.effort.close * place.stake * place.mass)
+        choice = draft_choice(place.scratch, allowed, walk.effort.close * place.stake * place.reach.mass)
     add_decision(out, evs, n_actions, &samples, rows, choice)
     if choice != NULL:
         with gil:
@@ -146,11 +149,13 @@ cdef int walk_bet(Walk* walk, Place place, int index, float* out) except -1 nogi
     cdef Place child
     cdef int a, allowed = 0
     cdef bint is_last = place.block.round == LAST_ROUND
+    cdef Place[3] children
     if node.player != walk.seat:
+        after_opponent(children, place, &rows)
         for a in range(node.n_actions):
-            walk_action(walk, after_opponent(walk, place, &rows, a), node, a, out)
+            walk_action(walk, children[a], node, a, out)
         return 0
-    cdef float* evs = take_rows(walk, &place, node.n_actions)
+    cdef float* evs = take_rows(&place, node.n_actions)
     fill(evs, 0, node.n_actions * EV_SIZE)
     for a in range(node.n_actions):
         child = after_own(walk, place, &rows, a, walk.effort.bet_share)
@@ -163,7 +168,7 @@ cdef int walk_bet(Walk* walk, Place place, int index, float* out) except -1 nogi
 
 cdef int walk_action(Walk* walk, Place place, const Node* node, int action, float* out) except -1 nogil:
     cdef int child = node.child[action]
-    if place.mass == 0:
+    if place.reach.mass == 0:
         return 0
     if child >= 0:
         return walk_bet(walk, place, child, out)
@@ -184,9 +189,11 @@ cdef int walk_draws(Walk* walk, Place place, int line_index, float* out) except 
     if is_settled(walk, &place, place.stake, out):
         return 0
     cdef Rows rows = rows_at(&walk.table, draw_at(&walk.table.tree, place.block, line, OOP, 0))
+    cdef Place[N_COUNTS] children
     cdef int count
+    after_opponent(children, place, &rows)
     for count in range(rows.n):
-        walk_own_draw(walk, after_opponent(walk, place, &rows, count), line, count, out)
+        walk_own_draw(walk, children[count], line, count, out)
     return 0
 
 
@@ -194,8 +201,8 @@ cdef int walk_own_draw(Walk* walk, Place place, const Line* line, int oop_count,
     if is_settled(walk, &place, place.stake, out):
         return 0
     cdef Rows rows = rows_at(&walk.table, draw_at(&walk.table.tree, place.block, line, walk.seat, oop_count))
-    cdef float* evs = take_rows(walk, &place, N_COUNTS)
-    cdef float* after = take_rows(walk, &place, N_COUNTS)
+    cdef float* evs = take_rows(&place, N_COUNTS)
+    cdef float* after = take_rows(&place, N_COUNTS)
     cdef Place child
     cdef int count, allowed = 0, n_counts = rows.n
     cdef double least
@@ -216,7 +223,8 @@ cdef int walk_count(
 ) except -1 nogil:
     """The exploiter draws `count`. `after` gets the EVs once it has its cards."""
     cdef int reply, n_seen = place.n_seen
-    cdef float* own = take_rows(walk, &place, 1)
+    cdef float* own = take_rows(&place, 1)
+    cdef Place[N_COUNTS] children
     cdef Rows rows
     if count:
         range_after_draw(own, &walk.cards.outcomes[n_seen][count], place.own, place.scratch)
@@ -225,8 +233,9 @@ cdef int walk_count(
         walk_next_round(walk, place, child_of(line, oop_count, count), oop_count, after)
     else:
         rows = rows_at(&walk.table, draw_at(&walk.table.tree, place.block, line, IP, count))
+        after_opponent(children, place, &rows)
         for reply in range(rows.n):
-            walk_next_round(walk, after_opponent(walk, place, &rows, reply), child_of(line, count, reply), reply, after)
+            walk_next_round(walk, children[reply], child_of(line, count, reply), reply, after)
     if count:
         evs_before_draw(out, &walk.cards.outcomes[n_seen][count], after, place.scratch)
     else:
@@ -246,16 +255,15 @@ cdef int walk_next_round(Walk* walk, Place place, int child, int opponent_count,
 cdef int walk_block(Walk* walk, Place place, int index, int opponent_count, float* out) except -1 nogil:
     """The opponent draws, with as many holdings as the place deserves, and the next round begins."""
     cdef Rng rng = rng_for(walk.seed, place.history, walk.seat)
-    cdef int g, n = min(holdings_for(&walk.effort, traffic(&place)), walk.most_holdings)
+    cdef int n = min(holdings_for(&walk.effort, traffic(&place)), walk.room.most_holdings)
+    cdef const Deck* deck = &walk.cards.deck
     place.block = walk.table.tree.blocks + index
-    cdef Range* drawn = &walk.ranges[place.block.round]
-    n = draw_holdings(walk.sorter.unsorted, n, &walk.cards.deck, place.opponent, place.reach, opponent_count, &rng)
+    cdef Range* drawn = &walk.room.ranges[place.block.round]
+    n = draw_holdings(walk.room.sorter.unsorted, n, deck, place.opponent, place.reach, opponent_count, &rng)
     drawn.n_seen = place.opponent.n_seen + opponent_count
-    form_groups(drawn, &walk.cards.deck, &walk.table, &walk.sorter, n)
-    cdef float* reach = take_rows(walk, &place, 1)
-    for g in range(drawn.n_groups):
-        reach[g] = place.mass / n
-    place.opponent, place.reach = drawn, reach
+    form_groups(drawn, deck, &walk.table, &walk.room.sorter, n, tilt_at(&walk.table.tree, place.block, NULL, 0) >= 0)
+    place.opponent, place.reach = drawn, evenly(place.parts, drawn, place.reach.mass / n)
+    place.parts += drawn.n_groups
     return walk_bet(walk, place, place.block.entry, out)
 
 
@@ -265,9 +273,10 @@ cdef int leave_trunk(const Walk* walk, const Place* place, int subgame, int oppo
     if place.history in survey.evs:
         add(out, <float*> address(survey.evs[place.history], 4), EV_SIZE)
         return 0
-    reach = np.array(<float[:place.opponent.n_groups]> <float*> place.reach)
+    reach = np.array(<uint8_t[:place.reach.n * sizeof(Part)]> <uint8_t*> place.reach.parts)
+    mass = place.reach.mass
     own = np.array(<float[:PADDED_VALUES]> <float*> place.own)
-    survey.ask(place.history, subgame, traffic(place), opponent_count, place.n_seen, place.stake, reach, own)
+    survey.ask(place.history, subgame, traffic(place), opponent_count, place.n_seen, place.stake, reach, mass, own)
     return 0
 
 
@@ -281,37 +290,29 @@ cdef class Walker:
 
     def __init__(self, survey, table, int most_holdings):
         cdef Walk* walk = &self.walk
-        cdef int round_index, n_states
         self.memory, self.survey = [table], survey
         walk.seat, walk.seed, walk.effort, walk.survey = survey.seat, survey.seed, vars(survey.effort), <void*> survey
         walk.table, walk.earlier = view_table(table), view_plan(survey.earlier)
         view_card_tables(&walk.cards, survey.cards)
         walk.sample_holdings = <Holding*> address(survey.sample_holdings, 1)
-        n_states = walk.table.n_levels * walk.table.tree.n_values
-        walk.most_holdings, walk.width = most_holdings, max(<int> EV_SIZE, n_states)
-        walk.sorter.unsorted = <Held*> self.allocate(most_holdings * sizeof(Held))
-        walk.sorter.states = <int32_t*> self.allocate(most_holdings * sizeof(int32_t))
-        walk.sorter.places = <int32_t*> self.allocate(n_states * sizeof(int32_t))
-        for round_index in range(walk.table.tree.blocks.round, LAST_ROUND + 1):
-            walk.ranges[round_index].holdings = <Held*> self.allocate(most_holdings * sizeof(Held))
-            walk.ranges[round_index].groups = <Group*> self.allocate(n_states * sizeof(Group))
-
-    cdef void* allocate(self, size_t n_bytes) except NULL:
-        self.memory.append(np.empty(n_bytes, np.uint8))
-        return address(self.memory[len(self.memory) - 1], 1)
+        walk.room = make_room(self.memory, &walk.table, most_holdings)
 
     cdef Range* first_range(self) noexcept:
-        return &self.walk.ranges[self.walk.table.tree.blocks.round]
+        return &self.walk.room.ranges[self.walk.table.tree.blocks.round]
 
     @property
     def width(self):
-        return self.walk.width
+        """Of a row of scratch."""
+        return EV_SIZE
 
     def deal(self, holdings):
         """Give the opponent the trunk's `holdings`, of four cards each."""
-        memcpy(self.walk.sorter.unsorted, address(holdings, sizeof(Held)), len(holdings) * sizeof(Held))
+        cdef Walk* walk = &self.walk
+        memcpy(walk.room.sorter.unsorted, address(holdings, sizeof(Held)), len(holdings) * sizeof(Held))
         self.first_range().n_seen = HAND_SIZE
-        form_groups(self.first_range(), &self.walk.cards.deck, &self.walk.table, &self.walk.sorter, len(holdings))
+        form_groups(
+            self.first_range(), &walk.cards.deck, &walk.table, &walk.room.sorter, len(holdings), walk.table.tilts != NULL
+        )
 
     def walk_trunk(self, const double[::1] weights, const float[::1] own, float stake, float[::1] scratch):
         """`weights` (1092) are those of each of the opponent's holdings, by value, and `own` (1096) is the exploiter's
@@ -321,14 +322,13 @@ cdef class Walker:
         cdef Walk* walk = &self.walk
         cdef const Range* opponent = self.first_range()
         cdef const Block* block = walk.table.tree.blocks
-        cdef float* reach = &scratch[0]
+        cdef Reach reach = Reach(walk.room.parts, 0, 0)
         cdef int g
         for g in range(opponent.n_groups):
-            reach[g] = weights[opponent.groups[g].holding.value]
+            add_part(&reach, opponent, g, weights[opponent.groups[g].holding.value])
         put_row(&met[0], faced(opponent, reach))
         cdef Place place = Place(
-            ROOT_HISTORY, block, stake, opponent, reach, mass_of(opponent, reach), &own[0], 1, HAND_SIZE,
-            reach + walk.width,
+            ROOT_HISTORY, block, stake, opponent, reach, &own[0], 1, HAND_SIZE, &scratch[0], reach.parts + reach.n
         )
         with nogil:
             if block.entry >= 0:
@@ -340,11 +340,11 @@ cdef class Walker:
     def walk_subgame(self, Walker trunk, entry, float[::1] scratch):
         """The EVs (1092, 16) at an `Entry` that `trunk` asked for."""
         cdef float[:, ::1] evs = np.zeros((N_VALUES, N_FEATURES), np.float32)
-        cdef const float* reach = <float*> address(entry.reach, 4)
+        cdef Reach reach = Reach(<Part*> address(entry.reach, 1), len(entry.reach) // sizeof(Part), entry.mass)
         cdef const float* own = <float*> address(entry.own, 4)
         cdef Place place = Place(
-            entry.history, NULL, entry.stake, trunk.first_range(), reach, mass_of(trunk.first_range(), reach), own,
-            total(own, PADDED_VALUES), entry.n_seen, &scratch[0],
+            entry.history, NULL, entry.stake, trunk.first_range(), reach, own, total(own, PADDED_VALUES), entry.n_seen,
+            &scratch[0], self.walk.room.parts,
         )
         cdef int opponent_count = entry.opponent_count
         cdef uint64_t mode = flush_denormals()

@@ -13,7 +13,7 @@ from badugi_solver.real_deck.cards cimport (
     HAND_SIZE, N_CARDS, Dealer, Rng, card_bits, deal, next_bits, random_below, replacements, rng_for, starting_cards,
     view_dealer,
 )
-from badugi_solver.real_deck.strongest.holdings cimport Deck, Held, look_up_hand, replaced, view_deck
+from badugi_solver.real_deck.holdings cimport Deck, Held, look_up_hand, replaced, view_deck
 from badugi_solver.real_deck.strongest.plan cimport (
     ROOT_HISTORY, PlanView, choice_at, chosen_action, extended, view_plan,
 )

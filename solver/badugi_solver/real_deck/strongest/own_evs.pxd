@@ -1,22 +1,40 @@
 # The exploiter's EVs, which for each hand value are linear in its features: through a draw, and through a decision.
 from libc.stdint cimport uint8_t
 
-from badugi_abstractions.tree cimport N_COUNTS
+from badugi_abstractions.tree cimport CERTAIN, N_COUNTS, address
 from badugi_solver.real_deck.cards cimport N_VALUES, PADDED_VALUES
-from badugi_solver.real_deck.strongest.features cimport (
+from badugi_solver.features cimport (
     CONSTANT, N_FEATURES, Row, add_row, dot, plus_scaled, put_row, row_at, row_minus, row_of, row_plus, row_sum,
     row_times,
 )
-from badugi_solver.real_deck.strongest.holdings cimport EV_SIZE, N_SAMPLES, Outcomes
+from badugi_solver.real_deck.holdings cimport EV_SIZE, MAX_SEEN, Deck, Outcomes, view_deck, view_outcomes
 from badugi_solver.real_deck.strongest.plan cimport Choice, put_margin
 from badugi_solver.simd.vectors cimport fill, if_above, larger, splat
-from badugi_solver.strategy.policy cimport Holding, Rows, chance_of
+from badugi_solver.strategy.policy cimport Holding, Rows, is_tilted, put_shares, table_share
+
+cdef enum:
+    N_SAMPLES = 16  # as many as a `Row` holds
+
+cdef struct CardTables:
+    # As in card_tables.py.
+    Deck deck
+    const float* samples  # (cards seen, values, features, samples)
+    const float* means  # (cards seen, values, features)
+    Outcomes outcomes[MAX_SEEN + 1][N_COUNTS]
 
 cdef struct Samples:
     # The sample holdings for one number of cards seen.
     const float* features  # (values, features, samples)
     const float* means  # (values, features)
     const Holding* holdings  # (values, samples), as the policy sees them
+
+
+cdef inline int view_card_tables(CardTables* view, object tables) except -1:
+    view.deck = view_deck(tables.deck)
+    view.samples, view.means = <float*> address(tables.samples.features, 4), <float*> address(tables.samples.means, 4)
+    for (n_seen, count), found in tables.outcomes.items():
+        view.outcomes[<int> n_seen][<int> count] = view_outcomes(found)
+    return 0
 
 
 cdef inline void evs_before_draw(
@@ -51,19 +69,35 @@ cdef inline void range_after_draw(
                 out[outcomes.values[i]] += scratch[kind] * outcomes.chances[i]
 
 
-cdef inline bint plays_by_value(const Rows* rows) noexcept nogil:
-    return rows.level_shares == NULL
+cdef inline bint plays_alike(const Rows* rows, int value) noexcept nogil:
+    """Whether all holdings of a value do."""
+    cdef int a, run
+    cdef const uint8_t* cell
+    if rows.level_shares == NULL:
+        return True
+    for a in range(rows.n - 1):
+        cell = rows.cells + a * rows.width + rows.buckets[value]
+        for run from rows.stride <= run < rows.width by rows.stride:
+            if cell[run] != cell[0]:
+                return False
+    return not is_tilted(rows, value)
 
 
-cdef inline Row sample_chances(const Samples* samples, const Rows* rows, int action, int value) noexcept nogil:
-    cdef const Holding* holdings = samples.holdings + value * N_SAMPLES
-    cdef float chances[N_SAMPLES]
-    cdef int i
-    if action >= rows.n or plays_by_value(rows):
-        return row_of(chance_of(rows, action, holdings[0]))
+cdef inline void put_chances(Row* out, const Samples* samples, const Rows* rows, int n, int value) noexcept nogil:
+    """Each sample's chance of each of `n` actions."""
+    cdef float chances[N_COUNTS][N_SAMPLES]
+    cdef int shares[N_COUNTS]
+    cdef int a, i
+    if plays_alike(rows, value):
+        for a in range(n):
+            out[a] = row_of(table_share(rows, a, value, 0) * (<float> 1 / CERTAIN))
+        return
     for i in range(N_SAMPLES):
-        chances[i] = chance_of(rows, action, holdings[i])
-    return row_at(chances)
+        put_shares(shares, rows, samples.holdings + value * N_SAMPLES + i)
+        for a in range(rows.n):
+            chances[a][i] = shares[a] * (<float> 1 / CERTAIN)
+    for a in range(n):
+        out[a] = row_at(chances[a]) if a < rows.n else row_of(0)
 
 
 cdef inline Row sample_evs(const Samples* samples, const float* coefficients, int value) noexcept nogil:
@@ -136,16 +170,16 @@ cdef inline void add_decision(
     cdef int value, a, allowed = 0 if choice == NULL else choice.allowed
     for value in range(N_VALUES):
         here, slopes, results = action_evs + value * N_FEATURES, row_of(0), row_of(0)
-        if choice == NULL and plays_by_value(rows):
+        if choice == NULL and plays_alike(rows, value):
             for a in range(n_actions):
-                shares[a] = chance_of(rows, a, samples.holdings[value * N_SAMPLES])
+                shares[a] = table_share(rows, a, value, 0) * (<float> 1 / CERTAIN)
                 slopes = plus_scaled(slopes, row_at(here + a * EV_SIZE), shares[a])
             add_row(out + value * N_FEATURES, slopes)
             continue
         for a in range(n_actions):
             evs[a] = sample_evs(samples, here + a * EV_SIZE, value)
-            if not (allowed >> a) & 1:
-                chances[a] = sample_chances(samples, rows, a, value)
+        if allowed != (1 << n_actions) - 1:
+            put_chances(chances, samples, rows, n_actions, value)
         take_the_best(chances, evs, allowed, n_actions)
         for a in range(n_actions):
             shares[a] = row_sum(chances[a]) / N_SAMPLES

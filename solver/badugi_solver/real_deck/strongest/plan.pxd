@@ -5,10 +5,10 @@ from libc.string cimport memcpy, memset
 
 from badugi_abstractions.tree cimport N_COUNTS, address
 from badugi_solver.real_deck.cards cimport N_CARDS, N_VALUES, lowest_card, scrambled
-from badugi_solver.real_deck.strongest.features cimport (
+from badugi_solver.features cimport (
     N_FEATURES, Row, dot, features_of, put_row, row_at, row_minus, row_of, row_of_bytes,
 )
-from badugi_solver.real_deck.strongest.holdings cimport EV_SIZE, Deck, Held, replaced
+from badugi_solver.real_deck.holdings cimport EV_SIZE, Deck, Held, replaced
 
 cdef enum:
     ROOT_HISTORY = 1

@@ -19,7 +19,8 @@ from badugi_game.cards import HAND_SIZE
 from badugi_game.rules import IP, LAST_ROUND, OOP, mean_of_seats
 from badugi_game.values import N_VALUES, value_counts
 from badugi_solver.progress import bar
-from badugi_solver.real_deck.strongest.card_tables import POOL_SIZE, CardTables, card_tables
+from badugi_solver.real_deck.holdings import POOL_SIZE
+from badugi_solver.real_deck.strongest.card_tables import CardTables, card_tables
 from badugi_solver.real_deck.strongest.effort import MAX_HOLDINGS, Effort
 from badugi_solver.real_deck.strongest.plan import Plan
 from badugi_solver.real_deck.strongest.playing import holdings_met
@@ -41,7 +42,8 @@ class Entry(NamedTuple):
     opponent_count: int
     n_seen: int  # by the exploiter
     stake: float
-    reach: NDArray[np.float32]  # the opponent's, by the trunk's groups
+    reach: NDArray[np.uint8]  # the opponent's: the bytes of a `Reach` over the trunk's groups
+    mass: float  # of `reach`
     own: NDArray[np.float32]  # by value
 
 

@@ -14,7 +14,7 @@ from badugi_game.values import Vector
 from badugi_solver.progress import bar
 from badugi_solver.real_deck.dealing import Dealing, dealing_for
 from badugi_solver.real_deck.estimate import MAX_HANDS, Estimate, estimate_from_sums
-from badugi_solver.real_deck.strongest.card_tables import HELD, Deck, the_deck
+from badugi_solver.real_deck.holdings import HELD, Deck, the_deck
 from badugi_solver.real_deck.strongest.plan import Plan
 from badugi_solver.simd import load_kernel
 from badugi_solver.strategy.policy import Policy, PolicyTable

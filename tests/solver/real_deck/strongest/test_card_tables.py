@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from badugi_game.values import N_VALUES, best_first, value_of
+from badugi_solver.features import CONSTANT
+from badugi_solver.real_deck.holdings import HELD, the_deck
 from badugi_solver.real_deck.strongest import _tabulating
-from badugi_solver.real_deck.strongest.card_tables import HELD, the_deck
-from badugi_solver.real_deck.strongest.features import CONSTANT
 
 
 def features(cards):

@@ -4,8 +4,7 @@ from math import comb
 import numpy as np
 import pytest
 
-from badugi_solver.real_deck.strongest.card_tables import the_deck
-from badugi_solver.real_deck.strongest.features import (
+from badugi_solver.features import (
     CONSTANT,
     PAIR_WEIGHT,
     RANK_COUNTS,
@@ -13,6 +12,7 @@ from badugi_solver.real_deck.strongest.features import (
     SUIT_PAIRS,
     scales,
 )
+from badugi_solver.real_deck.holdings import the_deck
 
 
 def bits(sets):

@@ -10,10 +10,10 @@ from badugi_game.rules import IP, OOP, Rules
 from badugi_game.values import N_VALUES, all_hands, value_counts, values_of
 from badugi_solver.evaluation.response import ResponseAnalyst
 from badugi_solver.evaluation.tabulated import tabulate
+from badugi_solver.features import CONSTANT, PAIR_WEIGHT
 from badugi_solver.real_deck.match import play_match
 from badugi_solver.real_deck.strongest import exploit, predict
 from badugi_solver.real_deck.strongest.effort import Effort
-from badugi_solver.real_deck.strongest.features import CONSTANT, PAIR_WEIGHT
 from badugi_solver.real_deck.strongest.plan import Plan
 from badugi_solver.real_deck.strongest.planning import make_plan
 from badugi_solver.real_deck.strongest.playing import play_plan

@@ -38,6 +38,20 @@ def _pair_weight() -> Vector:
 PAIR_WEIGHT = _pair_weight()
 
 
+def counts_of(seen: NDArray[np.integer]) -> NDArray[np.int64]:
+    """(n, 16): the features before scaling, for rows of cards `seen`.
+
+    >>> counts = counts_of(np.array([[0, 1, 4, 8]]))[0]
+    >>> counts[RANK_COUNTS[:4]].tolist(), counts[[SUIT_PAIRS, RANK_PAIRS]].tolist()
+    ([2, 1, 1, 0], [3, 1])
+    """
+    ranks, suits = ((part[..., None] == np.arange(n)).sum(axis=1) for part, n in ((seen >> 2, 13), (seen & 3, 4)))
+    counts = np.ones((len(seen), N_FEATURES), np.int64)
+    counts[:, RANK_COUNTS] = ranks
+    counts[:, SUIT_PAIRS], counts[:, RANK_PAIRS] = ((part * (part - 1)).sum(axis=1) // 2 for part in (suits, ranks))
+    return counts
+
+
 def scales() -> NDArray[np.float32]:
     """A `Scale` of features.pxd for each number of cards seen, (17, 4, 16)."""
     table = np.zeros((MAX_SEEN + 1, 4, N_FEATURES))

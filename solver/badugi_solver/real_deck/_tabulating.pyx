@@ -1,4 +1,4 @@
-"""Fills the tables of card_tables.py. Arrays of holdings have its dtype `HELD`."""
+"""Fills the tables of holdings.py. Arrays of holdings have its dtype `HELD`."""
 import numpy as np
 
 from libc.stdint cimport int32_t, uint8_t, uint64_t
@@ -7,11 +7,11 @@ from badugi_abstractions.tree cimport address
 from badugi_solver.real_deck.cards cimport (
     HAND_SIZE, N_CARDS, N_VALUES, Rng, card_bits, hand_of, random_below, rng_for,
 )
-from badugi_solver.real_deck.strongest.features cimport (
+from badugi_solver.features cimport (
     CONSTANT, N_FEATURES, Row, add_row, features_of, plus_scaled, put_row, row_at, row_minus, row_of, row_times,
     size_of,
 )
-from badugi_solver.real_deck.strongest.holdings cimport (
+from badugi_solver.real_deck.holdings cimport (
     EV_SIZE, MAX_SEEN, Deck, Held, Sequence, draw_evenly, even_sequence, replaced, view_deck,
 )
 
@@ -35,6 +35,18 @@ def features(deck, const uint64_t[::1] seen, int n_seen):
     for i in range(seen.shape[0]):
         put_row(&out[i, 0], features_of(view.scales + n_seen, seen[i]))
     return np.asarray(out)
+
+
+def draw_at_random(deck, holdings, const uint8_t[::1] counts, uint64_t seed):
+    """Let each of `holdings` draw its count."""
+    cdef Deck view = view_deck(deck)
+    cdef Held* held = <Held*> address(holdings, sizeof(Held))
+    cdef Rng rng = rng_for(seed, 0, 0)
+    cdef Sequence sequence
+    cdef Py_ssize_t i
+    for i in range(counts.shape[0]):
+        sequence = even_sequence(counts[i], &rng)
+        held[i] = draw_evenly(&view, held + i, size_of(held[i].seen), counts[i], &sequence)
 
 
 cdef inline Held with_a_miss(const Deck* deck, Held held, Rng* rng) noexcept nogil:

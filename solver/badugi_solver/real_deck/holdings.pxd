@@ -1,14 +1,13 @@
-# Real holdings that draw from a private deck, and the tables of card_tables.py as the kernels see them.
+# Real holdings that draw from a private deck, and the tables of holdings.py as the kernels see them.
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 
-from badugi_abstractions.tree cimport N_COUNTS, address
+from badugi_abstractions.tree cimport address
 from badugi_solver.real_deck.cards cimport HAND_SIZE, N_CARDS, N_VALUES, Hand, Rng, card_bits, lowest_card, next_bits
-from badugi_solver.real_deck.strongest.features cimport N_FEATURES, Scale, running_counts, suit_length, suit_of
+from badugi_solver.features cimport N_FEATURES, Scale, running_counts, suit_length, suit_of
 
 cdef enum:
     MAX_SEEN = 16
-    N_SAMPLES = 16  # as many as a `Row` holds
-    EV_SIZE = N_VALUES * N_FEATURES  # the exploiter's EVs: for each hand value, a coefficient for each feature
+    EV_SIZE = N_VALUES * N_FEATURES  # a row of features for each hand value
 
 cdef struct Held:
     Hand hand
@@ -28,12 +27,6 @@ cdef struct Outcomes:
     const float* chances
     const float* shifts  # (outcomes, features): the chance, times the mean change of the features
 
-cdef struct CardTables:
-    Deck deck
-    const float* samples  # (cards seen, values, features, samples)
-    const float* means  # (cards seen, values, features)
-    Outcomes outcomes[MAX_SEEN + 1][N_COUNTS]
-
 cdef struct Sequence:
     # Points that fill the unit cube evenly, a coordinate for each card drawn.
     uint32_t point[HAND_SIZE]
@@ -46,15 +39,11 @@ cdef inline Deck view_deck(object deck) except *:
     )
 
 
-cdef inline int view_card_tables(CardTables* view, object tables) except -1:
-    view.deck = view_deck(tables.deck)
-    view.samples, view.means = <float*> address(tables.samples.features, 4), <float*> address(tables.samples.means, 4)
-    for (n_seen, count), found in tables.outcomes.items():
-        view.outcomes[<int> n_seen][<int> count] = Outcomes(
-            <int32_t*> address(found.kinds, 4), len(found.starts) - 1, <int32_t*> address(found.starts, 4),
-            <int32_t*> address(found.values, 4), <float*> address(found.chances, 4), <float*> address(found.shifts, 4),
-        )
-    return 0
+cdef inline Outcomes view_outcomes(object found) except *:
+    return Outcomes(
+        <int32_t*> address(found.kinds, 4), len(found.starts) - 1, <int32_t*> address(found.starts, 4),
+        <int32_t*> address(found.values, 4), <float*> address(found.chances, 4), <float*> address(found.shifts, 4),
+    )
 
 
 cdef inline Hand look_up_hand(const Deck* deck, uint64_t four) noexcept nogil:

@@ -1,5 +1,6 @@
 # Sixteen numbers that describe the cards a player has seen, and arithmetic on rows of sixteen. See features.py.
 from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memcpy
 
 from badugi_solver.simd.vectors cimport LANES, lane_sum, lanes, load, load_bytes, minus, plus, splat, store, times
 
@@ -89,7 +90,7 @@ cdef inline int size_of(uint64_t cards) noexcept nogil:
     return size
 
 
-cdef inline Row counts_of(uint64_t seen) noexcept nogil:
+cdef inline void put_counts(uint8_t* out, uint64_t seen) noexcept nogil:
     """The features before scaling. They are put together as bytes, the lowest first."""
     cdef uint64_t low_halves = 0x0F0F0F0F0F0F0F0FULL, ranks = 0, rank_pairs = 0, suit_pairs = 0, cards
     cdef uint64_t packed[2]
@@ -103,7 +104,13 @@ cdef inline Row counts_of(uint64_t seen) noexcept nogil:
     rank_pairs = (((rank_pairs + (rank_pairs >> 4)) & low_halves) * 0x0101010101010101ULL) >> 56
     packed[0] = (ranks & low_halves) | (1ULL << 56)
     packed[1] = ((ranks >> 4) & low_halves) | ((suit_pairs >> 1) << 48) | (rank_pairs << 56)
-    return row_of_bytes(<uint8_t*> packed)
+    memcpy(out, packed, N_FEATURES)
+
+
+cdef inline Row counts_of(uint64_t seen) noexcept nogil:
+    cdef uint8_t counts[N_FEATURES]
+    put_counts(counts, seen)
+    return row_of_bytes(counts)
 
 
 cdef inline Row scaled(const Scale* scale, Row counts, float n_holdings) noexcept nogil:
@@ -116,7 +123,7 @@ cdef inline Row features_of(const Scale* scale, uint64_t seen) noexcept nogil:
 
 
 cdef inline void put_weights(float* out, const Scale* scale, Row features) noexcept nogil:
-    """The row whose product with the exploiter's features is its pair weight against these."""
+    """The row whose product with another holding's features is its pair weight against these."""
     put_row(out, features)
     cdef float suit_pairs = out[SUIT_PAIRS], rank_pairs = out[RANK_PAIRS]
     put_row(out, row_times(features, row_at(scale.diagonal)))
