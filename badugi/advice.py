@@ -1,6 +1,6 @@
 """Advice for one hand, with notes on how close the choice is and on what the cards seen would change."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from badugi.cards_seen import NO_SPARE_CARDS, card_rule, level_traits, seen_words
-from badugi.tables import BY_VALUES, VALUE_NAMES, Note, Table
+from badugi.tables import BY_VALUES, TILT_AVERAGED, VALUE_NAMES, Note, Table
 from badugi.wording import percent
+from badugi_abstractions.card_model import Holdings
 from badugi_game.cards import HAND_SIZE, card_from_name, card_names
 from badugi_game.errors import Fact
 from badugi_game.notation.hands import Hand
@@ -65,6 +66,10 @@ class Advice:
     discarded: tuple[str, ...] = ()
     #: If discards were given: action values that allow for the cards seen. With levels, `ev_bb` already does.
     adjusted_ev_bb: dict[str, float] | None = None
+    #: Whether a card of the hand that does not count only stands in for an unknown one.
+    _has_stand_in: bool = field(default=False, repr=False)
+    #: From a tilted strategy that is given every card: what replaces the level's figures, by their names in a table.
+    _own: dict[str, NDArray[Any]] = field(default_factory=dict, repr=False)
 
     def __repr__(self) -> str:
         mix = ", ".join(f"{action} {percent(share)}" for action, share in self.probabilities.items() if share)
@@ -124,7 +129,7 @@ class Advice:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        notes = self.table.notes
+        notes = tuple(note for note in self.table.notes if not (self._own and note is TILT_AVERAGED))
         if self._rows("absent")[self._odds > 0].all() and not any(note.code == "own_line" for note in notes):
             text = f"The strategy never brings this hand here, so {BY_VALUES}."
             notes = (Note("absent_hand", text), *notes)
@@ -139,7 +144,8 @@ class Advice:
         if (levels := self.table.by_level) is None:
             return np.ones(1)
         thrown = tuple(map(card_from_name, self.discarded))
-        return level_odds(levels.model, levels.seen, self._hand, thrown, self._rows("shares"))
+        hand = Hand(self._hand.value) if self._has_stand_in else self._hand
+        return level_odds(levels.model, levels.seen, hand, thrown, self._rows("shares"))
 
     @property
     def _chances(self) -> Vector:
@@ -147,6 +153,8 @@ class Advice:
 
     def _rows(self, name: str) -> NDArray[Any]:
         """(levels, ...): the hand's part of the table's array of that name."""
+        if name in self._own:
+            return np.array([self._own[name]] * len(self._odds))
         levels, value = self.table.by_level, self._hand.value
         return getattr(levels, name)[value] if levels else getattr(self.table, name)[value, None]
 
@@ -178,8 +186,8 @@ class Advice:
 
     @property
     def _knows_every_card(self) -> bool:
-        levels = self.table.by_level
-        return bool(levels and self._hand.cards and HAND_SIZE + len(self.discarded) >= levels.seen)
+        levels, knows_hand = self.table.by_level, self._hand.cards and not self._has_stand_in
+        return bool(levels and knows_hand and HAND_SIZE + len(self.discarded) >= levels.seen)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as ``badugi query --json`` prints it."""
@@ -216,9 +224,22 @@ def _reading_notes(hand: Hand) -> list[Note]:
     return [Note(note.code, f"{str(note)[0].upper()}{str(note)[1:]}.", note.facts) for note in hand.notes]
 
 
+def plain_advice(
+    analyst: Analyst, state: PublicState, table: Table, hand: Hand, thrown: tuple[int, ...], has_stand_in: bool = False
+) -> Advice:
+    """`make_advice` without the adjusted values."""
+    advice = Advice(table, hand, tuple(card_names(thrown)), _has_stand_in=has_stand_in)
+    if not (analyst.plays_tilt and advice._knows_every_card):
+        return advice
+    holding = Holdings.of_one(hand.example_cards, latest_discards(thrown, state.seen[state.player]))
+    if (play := analyst.tilted_play(state, holding)) is None:
+        return advice
+    return replace(advice, _own={"probabilities": play[0], "ev_bb": play[1], "absent": np.array(False)})
+
+
 def make_advice(analyst: Analyst, state: PublicState, table: Table, hand: Hand, thrown: tuple[int, ...]) -> Advice:
     """The advice from `table`, which is `analyst`'s at `state`, for a player who has thrown at least `thrown`."""
-    advice = Advice(table, hand, tuple(card_names(thrown)))
+    advice = plain_advice(analyst, state, table, hand, thrown)
     if not thrown:
         return advice
     if table.by_level:

@@ -42,6 +42,11 @@ class Note:
         return self.text
 
 
+TILT_AVERAGED = Note(
+    "tilt_averaged", "These figures average the tilt: a hand with suits and every discard has a play of its own."
+)
+
+
 @dataclass(frozen=True, eq=False)
 class ByLevel:
     """The figures that a table averages, for a strategy with levels. Each array is (1092, levels, ...)."""
@@ -158,6 +163,8 @@ def make_resolved_table(analyst: Analyst, resolved: "Resolved", state: PublicSta
                 "range assumed from the usual advice."
             )
             notes.append(Note("assumed_range", text, {"seat": SEATS[seat]}))
+    if analyst.policy.is_tilted:
+        notes.append(Note("tilt_resolved", "The solve starts from the stored tables, which average the tilt."))
     return replace(
         make_table(resolved.analyst, within),
         history=state.history,
@@ -177,6 +184,8 @@ def line_notes(analyst: Analyst, state: PublicState) -> tuple[Note, ...]:
         notes.append(
             Note("rare_line", f"This line arises {how_often}, so it is solved less finely.", {"frequency": frequency})
         )
+    if analyst.plays_tilt and not state.is_over and analyst.policy.has_tilt_at(state):
+        notes.append(TILT_AVERAGED)
     return tuple(notes)
 
 

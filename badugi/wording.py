@@ -14,6 +14,10 @@ def model_note(model: str) -> str:
     return f"Figures hold in the {model}."
 
 
+def tilt_note(name: str) -> str:
+    return f"Figures in the model are for the tables of {name}, which average its tilt; go by the real deck."
+
+
 def model_names(models: Iterable[str]) -> str:
     """For figures of several strategies, each in its own model.
 

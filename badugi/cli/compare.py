@@ -122,7 +122,9 @@ def _show_comparison(found: Comparison) -> None:
     rows.append(["real deck, plain", *map(_sampled, (found.plain, *found.plain_by_seat.values()))])
     show_table(["A wins, mbb/hand", "both seats", *(f"as {name}" for name in found.seat_names.values())], rows)
     say(f"{found.real_deck.hands:,} duplicate hands, seed {found.seed}; ± is a 95% interval.")
-    for line in (f"Exact figures hold in the {found.model}.",) if found.model else found.notes:
+    if found.model:
+        say(f"Exact figures hold in the {found.model}.")
+    for line in found.notes:
         say(line)
     if found.aivat_saving:
         say(f"Plain play needs {found.aivat_saving:.1f} times as many hands as AIVAT for the same interval.")

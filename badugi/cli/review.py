@@ -146,7 +146,13 @@ def _accuracy(game: "ReviewedGame") -> str:
     source = f"Strategy: {_SOURCES.get(game.source, game.name)}"
     if game.exploitability_mbb is None:
         return f"{source}; its exploitability was not measured."
-    return f"{source}; exploitable for {game.exploitability_mbb:.1f} mbb/hand after {game.iterations} iterations."
+    figure = f"exploitable for {game.exploitability_mbb:.1f} mbb/hand after {game.iterations} iterations"
+    if game.is_tilted:
+        return (
+            f"{source}; 'badugi exploitability --real-deck' measures its play. Its tables, which average the tilt, "
+            f"are {figure}."
+        )
+    return f"{source}; {figure}."
 
 
 def _print_skipped(result: "Review", every_hand: bool) -> None:

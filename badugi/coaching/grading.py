@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from badugi.advice import ActionAdvice, Advice
+from badugi.advice import ActionAdvice, plain_advice
 from badugi.strategy import Strategy, core_of
 from badugi.tables import Note
 from badugi.wording import MODEL
@@ -105,12 +105,13 @@ class Score:
         return {**vars(self), "loss_per_decision_bb": self.loss_per_decision_bb}
 
 
-def grade(strategy: Strategy, decision: Decision) -> Grade:
+def grade(strategy: Strategy, decision: Decision, *, has_stand_in: bool = False) -> Grade:
     """Grade `decision`, whose game must be the strategy's but for the size of the chips.
 
     An action loses the gap between its value and the best action's, however often the strategy plays it. A draw is
     valued with the cards really kept. A gap within the solve's error is no loss. A strategy with levels grades by the
-    earlier discards too, and by the average over any that are unknown.
+    earlier discards too, and by the average over any that are unknown. With `has_stand_in` it averages over the cards
+    of the hand that do not count, since one of them is made up.
     """
     state, action = _in_game_of(strategy, decision.state), decision.action
     free_fold = action == "fold" and "check" in state.legal_actions
@@ -119,7 +120,8 @@ def grade(strategy: Strategy, decision: Decision) -> Grade:
     thrown = _checked_discards(decision) if state.is_draw else None
     core, hand = core_of(strategy), Hand(value_of(decision.cards), decision.cards)
     earlier = decision.thrown_earlier if core.policy.model.levels else ()
-    advice = Advice(core.table_at(state), hand, tuple(card_names(latest_discards(earlier, state.seen[state.player]))))
+    counted = latest_discards(earlier, state.seen[state.player])
+    advice = plain_advice(core.analyst, state, core.table_at(state), hand, counted, has_stand_in)
     chances, values, notes = advice.probabilities, advice.ev_bb, list(advice.notes)
     best, error = advice.best_action, advice.table.error_bb
     standard_value = 0.0 if free_fold else values[action]

@@ -56,6 +56,7 @@ class Game:
             iterations=record.iterations if record else None,
             hands=n_hands,
             model=core_of(strategy).policy.model.name,
+            is_tilted=core_of(strategy).policy.is_tilted,
         )
 
     def __str__(self) -> str:

@@ -60,6 +60,7 @@ class ReviewedGame:
     iterations: int | None
     hands: int
     model: str = MODEL  # the one that its values hold in
+    is_tilted: bool = False  # if so, the exploitability is that of the tables, which average the tilt
 
     def to_dict(self) -> dict[str, Any]:
         return {**vars(self), "ranges": self.ranges and dict(zip(SEATS, map(asdict, self.ranges), strict=True))}

@@ -276,8 +276,9 @@ def _graded(pot: TwoPlayerPot, file: str, game_id: str, strategy: Strategy) -> R
 def _grades(pot: TwoPlayerPot, strategy: Strategy) -> Iterator[Grade]:
     stand_ins = dict(pot.stand_ins)
     for decision in pot.decisions:
-        graded = grade(strategy, decision)
-        if (card := stand_ins.get(decision.state.history)) is not None:
+        card = stand_ins.get(decision.state.history)
+        graded = grade(strategy, decision, has_stand_in=card is not None)
+        if card is not None:
             text = f"The record hides a card that was thrown. It is taken not to count, and shown as {card_name(card)}."
             note = Note("stand_in", text, {"card": card_name(card)})
             graded = replace(graded, notes=(*graded.notes, note))

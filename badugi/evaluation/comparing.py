@@ -10,7 +10,7 @@ from badugi.evaluation.comparisons import Comparison, CrossTable, difference_of
 from badugi.evaluation.exploiting import BestResponse
 from badugi.evaluation.opponents import OPPONENTS, checked_rules, opponent
 from badugi.strategy import Strategy, core_of, load
-from badugi.wording import game_words, no_shared_model
+from badugi.wording import game_words, no_shared_model, tilt_note
 from badugi_game.deal import Deal
 from badugi_game.errors import BadugiError, as_whole, check_whole
 from badugi_game.histories import phh_text, phhs_text
@@ -195,7 +195,7 @@ def _with_best_response(found: Comparison, a: Player, b: Player, options: _Optio
             oop, ip = (responder.model_mbb[seat] for seat in SEATS)
             by_seat = (oop, ip) if responder is a else (-ip, -oop)
             model = core_of(responder.target).policy.model.name
-            found = replace(found, model=model, model_by_seat_mbb=dict(zip(SEATS, by_seat, strict=True)))
+            found = _with_exact(found, model, by_seat, (a, b))
         # Against levels, `play` is another player: one that knows only its hand's value.
         if options.aivat and core_of(responder.target).policy.model.n_levels == 1:
             hands, threads = found.plain.hands, options.threads
@@ -204,12 +204,21 @@ def _with_best_response(found: Comparison, a: Player, b: Player, options: _Optio
     return found
 
 
+def _with_exact(found: Comparison, model: str, by_seat: Sequence[float], players: Sequence[Player]) -> Comparison:
+    notes = tuple(
+        tilt_note(name)
+        for name, player in zip(found.names, players, strict=True)
+        if isinstance(player, Strategy) and core_of(player).policy.is_tilted
+    )
+    return replace(found, model=model, model_by_seat_mbb=dict(zip(SEATS, by_seat, strict=True)), notes=notes)
+
+
 def _with_model(found: Comparison, a: Strategy, b: Strategy, options: _Options) -> Comparison:
     if (model := shared_model(core_of(a).policy, core_of(b).policy)) is None:
         levels = [core_of(strategy).policy.model.n_levels for strategy in (a, b)]
         return replace(found, notes=(no_shared_model(found.names, levels),))
     by_seat = head_to_head(core_of(a).policy, core_of(b).policy, options.threads, options.progress)
-    found = replace(found, model=model.name, model_by_seat_mbb=dict(zip(SEATS, by_seat, strict=True)))
+    found = _with_exact(found, model.name, by_seat, (a, b))
     if core_of(a).policy is core_of(b).policy:
         return found
     # The winner's values are the better guide to what an action is worth.

@@ -105,7 +105,7 @@ class Comparison:
     game: str = field(repr=False)  # the rules, and where a spot starts, in words
     _start: PublicState = field(repr=False)
     model: str | None = None  # the one that the exact figures hold in
-    notes: tuple[str, ...] = ()  # why there are none, if they were asked of two strategies
+    notes: tuple[str, ...] = ()  # why there are none, or what they leave out
 
     @property
     def model_mbb(self) -> float | None:
@@ -173,7 +173,7 @@ class CrossTable:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """The model that each exact figure holds in, and why any is missing."""
+        """The model that each exact figure holds in, why any is missing, and what they leave out."""
         by_model: dict[str, list[str]] = {}
         for pair in self.pairs.values():
             if pair.model:
@@ -182,7 +182,7 @@ class CrossTable:
             notes = [f"Exact figures hold in the {model}." for model in by_model]
         else:
             notes = [f"In the {model}: {', '.join(pairs)}." for model, pairs in by_model.items()]
-        return (*notes, *(note for pair in self.pairs.values() for note in pair.notes))
+        return (*notes, *dict.fromkeys(note for pair in self.pairs.values() for note in pair.notes))
 
     @property
     def real_deck(self) -> list[list[Estimate | None]]:

@@ -178,7 +178,9 @@ def _blockers_chart(blank: Chart, strategy: Strategy, min_frequency: float, prog
         )
     tally = blockers.BlockerTally(levels)
     census = _census(strategy, min_frequency, True, progress, tally.visit)
-    notes = (*blockers.NOTES, _counting_note(census, min_frequency))
+    notes: tuple[str, ...] = (*blockers.NOTES, _counting_note(census, min_frequency))
+    if core_of(strategy).policy.is_tilted:
+        notes += ("This is for the tables, which average the tilt over each level. Real cards change more.",)
     return replace(blank, grids=tuple(tally.grids()), notes=notes, left_out=census.left_out)
 
 

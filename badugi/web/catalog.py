@@ -62,6 +62,7 @@ class StrategyCatalog:
             "reviewed": key not in self._listed,
             "cap": strategy.rules.cap,
             "game": core_of(strategy).policy.model.name,
+            "is_tilted": core_of(strategy).policy.is_tilted,
             "is_spot": start.stage > 0,
             "exploitability_mbb": strategy.record.exploitability_mbb if strategy.record else None,
         }

@@ -9,6 +9,7 @@ the numbers of same-suit and same-rank pairs: W is about ``features(A) @ PAIR_WE
 centred and scaled so that a draw leaves its expectation as it was.
 """
 
+from collections.abc import Sequence
 from math import comb, sqrt
 
 import numpy as np
@@ -49,6 +50,19 @@ def counts_of(seen: NDArray[np.integer]) -> NDArray[np.int64]:
     counts = np.ones((len(seen), N_FEATURES), np.int64)
     counts[:, RANK_COUNTS] = ranks
     counts[:, SUIT_PAIRS], counts[:, RANK_PAIRS] = ((part * (part - 1)).sum(axis=1) // 2 for part in (suits, ranks))
+    return counts
+
+
+def counts_of_one(seen: Sequence[int]) -> list[int]:
+    """A row of `counts_of`, and far quicker for one holding."""
+    counts, suits = [0] * N_FEATURES, [0] * 4
+    counts[CONSTANT] = 1
+    for card in seen:
+        rank, suit = RANK_COUNTS[card >> 2], card & 3
+        counts[RANK_PAIRS] += counts[rank]
+        counts[SUIT_PAIRS] += suits[suit]
+        counts[rank] += 1
+        suits[suit] += 1
     return counts
 
 

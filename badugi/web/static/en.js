@@ -21,6 +21,8 @@ export default {
   "model.card": "the card-aware model, which allows for each player's discards and dead cards",
   "model.and": ", or in ",
   accuracy: "Exploitability of {name}: {mbb} mbb/hand.",
+  "accuracy.tilted":
+    "For {name}, badugi exploitability --real-deck measures the real play. Its tables, which average the tilt, are exploitable for {mbb} mbb/hand.",
 
   strategy: "Strategy",
   "strategy.whole": "{name} (cap {cap})",
@@ -223,6 +225,7 @@ export default {
   "game.headsUp": "Heads-up, cap {cap}",
   "game.hands": "hands: {hands}",
   "game.accuracy": "exploitability {mbb} mbb/hand",
+  "game.accuracy.tilted": "exploitability {mbb} mbb/hand for the tables, which average the tilt",
   "source.shipped": "Shipped",
   "source.named": "{name}",
   "source.solved": "Solved now",

@@ -167,7 +167,12 @@ export function strategyOptions(strategies, ...others) {
 export function footnote(...strategies) {
   const accuracy = strategies
     .filter(({ exploitability_mbb }) => exploitability_mbb !== null)
-    .map((strategy) => t("accuracy", { name: strategyName(strategy), mbb: fixed(strategy.exploitability_mbb, 1) }));
+    .map((strategy) =>
+      t(strategy.is_tilted ? "accuracy.tilted" : "accuracy", {
+        name: strategyName(strategy),
+        mbb: fixed(strategy.exploitability_mbb, 1),
+      }),
+    );
   return el("p.footnote", [t("model", { model: modelNames(strategies.map(({ game }) => game)) }), ...accuracy].join(" "));
 }
 

@@ -21,6 +21,8 @@ export default {
   "model.card": "カード考慮モデル（捨て札と手札の不要カードを考慮する）",
   "model.and": "または",
   accuracy: "{name}のエクスプロイタビリティは {mbb} mbb/ハンドです。",
+  "accuracy.tilted":
+    "{name}の実際のプレイは badugi exploitability --real-deck で測れます。見たカードによる打ち分けを平均した表のエクスプロイタビリティは {mbb} mbb/ハンドです。",
 
   strategy: "戦略",
   "strategy.whole": "{name}（キャップ{cap}）",
@@ -153,6 +155,7 @@ export default {
   "note.rare_line": "まれなラインのため、解析の精度は低めです。",
   "note.rare_line.odds": "このラインは {hands} ハンドに1回しか現れないため、解析の精度は低めです。",
   "note.suits_dropped": "{hand} のスートはここでは使えないため、スートを問わない {read} として読みました。",
+  "note.tilt_averaged": "これらの数値は、見たカードによる打ち分けの平均です。スートと捨て札をすべて指定すると、そのハンドのプレイを示します。",
   "note.absent_hand": "戦略ではこのハンドでこの場面に来ることがないため、EV が最も高いアクション（ほぼ同じならセオリーどおりのもの）を示しています。",
   "note.other_keep": "戦略とは違うカードを残したため、実際に残したカードで採点しています。",
   "note.stand_in": "履歴にないカード1枚は、後で捨てられているため役に関係しないものとみなし、仮のカードで表示しています。",
@@ -246,6 +249,7 @@ export default {
   "game.headsUp": "ヘッズアップ（{cap}ベットキャップ）",
   "game.hands": "{hands} ハンド",
   "game.accuracy": "エクスプロイタビリティ {mbb} mbb/ハンド",
+  "game.accuracy.tilted": "エクスプロイタビリティ {mbb} mbb/ハンド（見たカードによる打ち分けを平均した表の値）",
   "source.shipped": "標準戦略",
   "source.named": "{name}",
   "source.solved": "今回解析",

@@ -149,7 +149,8 @@ function decisionsPanel({ decisions, games, page, pages }) {
 function gamesPanel({ games }) {
   const items = games.map((game, index) => {
     const kind = game.kind === "spot" ? "game.spot" : game.blind_vs_blind ? "game.blinds" : "game.headsUp";
-    const accuracy = game.exploitability_mbb !== null && t("game.accuracy", { mbb: fixed(game.exploitability_mbb, 1) });
+    const phrase = game.is_tilted ? "game.accuracy.tilted" : "game.accuracy";
+    const accuracy = game.exploitability_mbb !== null && t(phrase, { mbb: fixed(game.exploitability_mbb, 1) });
     const facts = [t(`source.${game.source}`, game), t("game.hands", game), accuracy].filter(Boolean).join(" · ");
     const ranges = Object.entries(game.ranges ?? {}).map(([seat, { name, text, share }]) =>
       el(

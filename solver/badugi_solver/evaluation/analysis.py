@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from badugi_abstractions.betting import FIRST_LINE
-from badugi_abstractions.card_model import MAX_SEEN
+from badugi_abstractions.card_model import MAX_SEEN, Holdings
 from badugi_abstractions.usual_play import kind_of_draw, usual_draws
 from badugi_game.cards import HAND_SIZE
 from badugi_game.locks import Lock
@@ -16,7 +16,9 @@ from badugi_game.public_state import N_COUNTS, PublicState
 from badugi_game.rules import IP, N_DRAWS, OOP
 from badugi_game.values import Vector
 from badugi_solver.evaluation.solve_error import solve_error
+from badugi_solver.evaluation.tilted_evs import shifted_evs, without_model_gap
 from badugi_solver.evaluation.walk import Shortcut, View, Walk, kernel_shortcut
+from badugi_solver.features import counts_of
 from badugi_solver.masks import forbidden_bits
 from badugi_solver.strategy.policy import Policy
 
@@ -55,6 +57,26 @@ class Analyst:
         self.beliefs = lru_cache(4 * n_cached)(self._beliefs)
         self.action_evs = lru_cache(n_cached)(self._action_evs)
         self.probabilities = lru_cache(n_cached)(self._probabilities)
+
+    @property
+    def plays_tilt(self) -> bool:
+        """Whether the player to act tells apart the holdings of a level."""
+        return self.policy.is_tilted
+
+    def tilted_play(self, state: PublicState, holding: Holdings) -> tuple[Vector, Vector] | None:
+        """(legal actions,): how a tilted policy plays one real `holding`, and EVs that agree with that.
+
+        None for a value that never gets here. Real cards can arrive at a level that the tables do not bring.
+        """
+        reach = self.model.by_value(self.beliefs(state).reach[state.player])
+        if not reach[holding.values[0]]:
+            return None
+        (private,), can_fold = self.model.states_of(holding), state.legal_actions[0] == "fold"
+        chances, evs = self.policy.probabilities_of(state, holding)[:, 0], self.action_evs(state)[:, private]
+        if (steps := self.policy.tilt_of(state, holding)) and steps.is_tilted[0]:
+            gains = steps.gains_bb(counts_of(holding.seen))[:, 0]
+            evs = shifted_evs(evs, self.policy.probabilities(state)[:, private], chances, gains, can_fold)
+        return chances, without_model_gap(evs, chances, np.isfinite(self._allowed_evs(state)[:, private]), can_fold)
 
     def line_frequency(self, state: PublicState) -> float:
         """How often self-play reaches `state`."""

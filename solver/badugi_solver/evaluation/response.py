@@ -33,6 +33,10 @@ class ResponseAnalyst(Analyst):
     def to(cls, policy: Policy, threads: int | None = None, progress: bool = False) -> "ResponseAnalyst":
         return cls(policy, evs_below(policy, BEST_RESPONSES, threads, progress))
 
+    @property
+    def plays_tilt(self) -> bool:
+        return False
+
     def results_mbb(self) -> list[float]:
         """What it wins in the model, by seat."""
         return root_evs_mbb(self.policy, BEST_RESPONSES, self.below)

@@ -24,6 +24,9 @@ from badugi_game.values import Vector
 from badugi_solver.features import counts_of
 from badugi_solver.strategy.tilt import CERTAIN, Steps, Tilts
 
+#: Decisions at which real cards were played are remembered up to this many, divided by the levels: about 18 MB.
+_PLACES_KEPT = 4096
+
 
 @dataclass(frozen=True, eq=False)
 class PolicyTable:
@@ -190,24 +193,47 @@ class Policy:
 
     def probabilities_of(self, state: PublicState, holdings: Holdings) -> Vector:
         """(legal actions, n): how real cards are played. Whatever plays a policy asks this."""
-        decision, rows = self._rows(state)
+        decision, rows, tilts = self._place(state)
+        if tilts and len(holdings.hands) == 1:
+            bucket, seen = decision.columns.item(0, holdings.values[0]), holdings.seen[0].tolist()
+            if shares := tilts.shares_of_one(*_tilt_span(decision), bucket, seen):
+                return np.array(shares + [0] * (len(state.legal_actions) - len(shares)))[:, None] / CERTAIN
+            tilts = None
         states = self.trunk.tree.buckets.model.states_of(holdings)
         chances = self._read(state, rows, decision.columns.ravel()[states], decision.usual[holdings.values])
-        if (steps := self._steps(state, decision, rows, holdings)) and steps.is_tilted.any():
+        if tilts and (steps := tilts.at(*_tilt_span(decision), decision.columns[0, holdings.values])).is_tilted.any():
             np.copyto(chances[: len(rows)], steps.shares(counts_of(holdings.seen)) / CERTAIN, where=steps.is_tilted)
         return chances
 
+    @property
+    def is_tilted(self) -> bool:
+        """Whether `probabilities`, and so every figure in the model, is only about the average of the real play."""
+        return self.trunk.tree.buckets.is_tilted
+
+    def has_tilt_at(self, state: PublicState) -> bool:
+        return self.is_tilted and self._place(state)[2] is not None
+
     def tilt_of(self, state: PublicState, holdings: Holdings) -> Steps | None:
         """None unless the decision has a tilt."""
-        return self._steps(state, *self._rows(state), holdings)
+        decision, _, tilts = self._place(state)
+        return tilts.at(*_tilt_span(decision), decision.columns[0, holdings.values]) if tilts else None
 
-    def _steps(
-        self, state: PublicState, decision: DecisionRows, rows: NDArray[np.uint8], holdings: Holdings
-    ) -> Steps | None:
-        if decision.first_tilt is None or len(rows) < 2 or not rows[:, 0].any():
-            return None
-        tilts, buckets = self.table_at(self.locate(state)).tilts, decision.columns[0, holdings.values]
-        return tilts and tilts.at(decision.first_tilt, len(rows) - 1, decision.n_groups, buckets)
+    def _place(self, state: PublicState) -> tuple[DecisionRows, NDArray[np.uint8], Tilts | None]:
+        """`_rows`, remembered, with the tilts if any apply."""
+        if (known := self._places.get(state.actions)) is None:
+            if len(self._places) * self.trunk.tree.buckets.model.n_levels >= _PLACES_KEPT:
+                self._places.clear()
+            location = self.locate(state)
+            known = self._places[state.actions] = location, decision_at(self.table_at(location).tree, location)
+        table, decision = self.table_at(known[0]), known[1]
+        rows = _rows_of(table, decision)
+        has_tilt = decision.first_tilt is not None and len(rows) > 1 and any(rows[:, 0].tolist())
+        return decision, rows, table.tilts if has_tilt else None
+
+    @cached_property
+    def _places(self) -> dict[tuple[str, ...], tuple[Location, DecisionRows]]:
+        """It holds no table, so that an unpacked subgame can still be dropped."""
+        return {}
 
     @staticmethod
     def _read(
@@ -225,5 +251,15 @@ class Policy:
         location = self.locate(state)
         table = self.table_at(location)
         decision = decision_at(table.tree, location)
-        end = decision.offset + decision.n_actions * decision.width
-        return decision, table.cells[decision.offset : end].reshape(decision.n_actions, decision.width)
+        return decision, _rows_of(table, decision)
+
+
+def _rows_of(table: PolicyTable, decision: DecisionRows) -> NDArray[np.uint8]:
+    end = decision.offset + decision.n_actions * decision.width
+    return table.cells[decision.offset : end].reshape(decision.n_actions, decision.width)
+
+
+def _tilt_span(decision: DecisionRows) -> tuple[int, int, int]:
+    """Its first tilt, and its numbers of steps and groups."""
+    assert decision.first_tilt is not None
+    return decision.first_tilt, decision.n_actions - 1, decision.n_groups

@@ -7,12 +7,13 @@ of this is in whole numbers, so every machine plays alike. `policy.pxd` reads ti
 """
 
 from dataclasses import dataclass
+from operator import mul
 
 import numpy as np
 from numpy.typing import NDArray
 
 from badugi_abstractions.tree import TILT_GROUP
-from badugi_solver.features import N_FEATURES, RANK_COUNTS, RANK_PAIRS, SUIT_PAIRS
+from badugi_solver.features import N_FEATURES, RANK_COUNTS, RANK_PAIRS, SUIT_PAIRS, counts_of_one
 
 #: A probability of one, in a table or a tilt.
 CERTAIN = 255
@@ -46,6 +47,23 @@ class Tilts:
         places = self.places[first + n_groups * np.arange(n_steps)[:, None] + groups]
         slopes, thresholds = self.records["slopes"][places], self.records["thresholds"][places, members]
         return Steps(slopes, thresholds.astype(np.int64), self.records["unit_bb"][places])
+
+    def shares_of_one(self, first: int, n_steps: int, n_groups: int, bucket: int, seen: list[int]) -> list[int] | None:
+        """`Steps.shares` for one holding, and far quicker. None if its bucket follows the table."""
+        group, member = divmod(bucket, TILT_GROUP)
+        slopes, thresholds = self.records["slopes"], self.records["thresholds"]
+        places = self.places[first + group : first + n_steps * n_groups : n_groups].tolist()
+        if thresholds.item(places[0], member) == UNTILTED:
+            return None
+        counts, shares, left = counts_of_one(seen), [], CERTAIN
+        for place in places:
+            if (threshold := thresholds.item(place, member)) >= FIXED:
+                going = (threshold - FIXED) % (CERTAIN + 1)
+            else:
+                going = min(max(STEEPNESS * sum(map(mul, slopes[place].tolist(), counts)) - threshold, 0), CERTAIN)
+            shares.append(left - (left * going + CERTAIN // 2) // CERTAIN)
+            left -= shares[-1]
+        return [*shares, left]
 
     def to_bytes(self) -> bytes:
         """A bit for each threshold that is given; then, for the tilts that have any, each slope in turn and the units;

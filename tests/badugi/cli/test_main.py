@@ -86,10 +86,11 @@ def test_no_color(no_color, coloured):
 
 
 @pytest.mark.parametrize(("encoding", "shown"), [("cp932", "7ダイ"), ("cp1252", "7??")])
-def test_a_narrow_console_gets_stand_ins(encoding, shown):
-    result = launch("equity", "A♠2♥3♦K♦", "7ダイ", PYTHONIOENCODING=encoding)
+def test_a_narrow_console_gets_stand_ins(encoding, shown, rough_path, tmp_path):
+    (path := tmp_path / "7ダイ.badugi").write_bytes(rough_path.read_bytes())
+    result = launch("query", "A♠2♥3♦K♦", "-s", path, PYTHONIOENCODING=encoding)
     out = result.stdout.decode(encoding)
-    assert result.returncode == 0 and "As2h3dKd" in out and shown in out
+    assert result.returncode == 0 and "As 2h 3d Kd" in out and shown in out
 
 
 def test_a_closed_pipe_ends_quietly():
