@@ -1,3 +1,4 @@
+import os
 from functools import cache
 from unittest import mock
 
@@ -21,6 +22,11 @@ from badugi_solver.training.settings import Settings
 from badugi_solver.training.solve import solve
 
 VALUE_NAMED = {value_name(value): value for value in range(N_VALUES)}
+
+
+def pytest_configure():
+    # For the processes that share out the tests, which have a core each: BLAS's idle threads would spin on the others'.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")
@@ -78,7 +84,7 @@ def solve_mixed(mixed_plan):
 
 
 def _solve_cap_two(folder, name, abstraction, iterations):
-    settings = Settings(abstraction=abstraction, iterations=iterations, output=folder / name)
+    settings = Settings(abstraction=abstraction, levels=1, iterations=iterations, output=folder / name)
     solve(Problem.dealt(PublicState.start(Rules(cap=2))), settings)
     return settings.output
 

@@ -26,7 +26,8 @@ def test_the_guides_examples_give_what_it_shows(tmp_path, monkeypatch):
 def test_the_guides_commands_have_those_options(line):
     name, *words = shlex.split(line)
     context = click.Context(main)
-    known = {option for parameter in main.get_command(context, name).params for option in parameter.opts}
+    parameters = main.get_command(context, name).params
+    known = {option for parameter in parameters for option in (*parameter.opts, *parameter.secondary_opts)}
     assert {word for word in words if word.startswith("-")} <= known
 
 

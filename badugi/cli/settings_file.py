@@ -39,7 +39,8 @@ settings_option = click.option(
 
 def read_settings(path: str, options: list[click.Option]) -> dict[str, Any]:
     """The values in the file, by the name of the command's parameter."""
-    by_key = {key.removeprefix("--"): option for option in options for key in option.opts if key.startswith("--")}
+    names = {name: option for option in options for name in (*option.opts, *option.secondary_opts)}
+    by_key = {name.removeprefix("--"): option for name, option in names.items() if name.startswith("--")}
     by_key |= {f"{key}s": option for key, option in by_key.items() if option.multiple}
     values: dict[str, Any] = {}
     for number, line in enumerate(read_text(path, MAX_BYTES).split("\n"), 1):
@@ -95,7 +96,7 @@ def _store(values: dict[str, Any], key: str, option: click.Option, text: str) ->
             raise BadugiError(
                 f"{key} must be yes or no, not {quoted(text)}", "setting_not_yes_or_no", name=key, text=text
             )
-        value = word in _YES
+        value = word in (_NO if f"--{key}" in option.secondary_opts else _YES)
     elif not text:
         raise BadugiError(f"{key} has no value", "setting_without_value", name=key)
     if option.multiple:

@@ -13,7 +13,7 @@ from badugi.cli.settings_file import settings_option
 from badugi_abstractions.abstraction import Abstraction
 from badugi_game.errors import BadugiError
 from badugi_game.values import N_VALUES
-from badugi_solver.training.settings import DEFAULT_PRESET, PRESETS
+from badugi_solver.training.settings import DEFAULT_LEVELS, DEFAULT_PRESET, PRESETS
 
 Command = Callable[..., None]
 
@@ -47,7 +47,18 @@ def solve_options(default_output: str) -> Callable[[Command], Command]:
         option("--buckets", metavar="N[/N/N]", help="Use this many buckets on every line, after each draw."),
         option("--lossless", is_flag=True, help="Use a bucket for every hand value, and every draw count."),
         option("--max-draws", metavar="N[/N/N]", help="With --buckets or --lossless: the most cards at each draw."),
-        option("--levels", metavar="N", help="The most levels of cards seen, on the busiest lines. 1 ignores them."),
+        option(
+            "--levels",
+            metavar="N",
+            help="The most levels of cards seen, on the busiest lines. 1 ignores them.  "
+            f"[default: {DEFAULT_LEVELS}; 1 with --buckets or --lossless]",
+        ),
+        option(
+            "--tilt/--no-tilt",
+            default=None,
+            help="Play busy decisions by the very cards seen.  "
+            "[default: on; off in a spot and with --target, --levels 1, --buckets or --lossless]",
+        ),
         option("--iterations", metavar="N", help="Stop after this many iterations."),
         option("--target", metavar="MBB", help="Stop at this exploitability: mbb/hand, or a share of the pot (0.5%)."),
         option("--time", metavar="10m", help="Stop after this much training."),

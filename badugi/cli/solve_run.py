@@ -112,6 +112,8 @@ def _result(strategy: Strategy, problem: Problem, settings: Settings) -> dict[st
         "stopped_by": record.stopped_by,
         "cells": record.cells,
         "abstraction": record.settings.get("abstraction"),
+        "levels": settings.n_levels,
+        "tilt": settings.tilt,
         "locks": record.locks,
         "free_seat": None if free is None else SEATS[free],
         "shortfall_mbb": None if free is None else shortfall_mbb(record, free),
@@ -132,6 +134,12 @@ def _summary(result: dict[str, Any], problem: Problem) -> list[str]:
         f"{count_of(result['iterations'], 'iteration')} in {duration(result['seconds'])}{ending}.",
         f"Exploitability: {error(result['exploitability_mbb'])}, in the {result['game']}.",
     ]
+    typed_path = f'"{path}"' if os.name == "nt" else shlex.quote(path)
+    if result["tilt"]:
+        lines.append(
+            "That averages the tilt away, and counts the difference as error. For real cards: "
+            f"badugi exploitability --real-deck -s {typed_path}"
+        )
     if problem.locks:
         lines.append("That counts the locked leaks and the play that exploits them, so training does not remove it.")
     if (free := free_seat(problem.locks)) is not None:
@@ -144,5 +152,4 @@ def _summary(result: dict[str, Any], problem: Problem) -> list[str]:
         lines.append(f"The pot of {result['pot_bb']:g} bb is worth: {', '.join(shares)}.")
     else:
         lines.append(f"In self-play the {start.seat_name(values.index(max(values)))} wins {max(values):,.1f} mbb/hand.")
-    typed_path = f'"{path}"' if os.name == "nt" else shlex.quote(path)
     return [*lines, f"Try: badugi range -s {typed_path}"]

@@ -37,7 +37,7 @@ _WAIT_SECONDS = 900
 
 def solve_key(problem: Problem, settings: Settings, *labels: str) -> str:
     """32 hex digits that change with the rules, the pot, the ranges, the settings, the version or `labels`."""
-    start = problem.start
+    start, settings = problem.start, settings.for_game(problem.start)
     described = {
         "rules": {name: float(number) for name, number in asdict(start.rules).items()},
         "start": [start.stage, float(start.pot)],

@@ -16,7 +16,7 @@ from badugi_game.notation.typed_text import count_of
 from badugi_solver.cluster.balance import Assignment, Worker, coordinator_bytes, share_out
 from badugi_solver.threads import thread_count
 from badugi_solver.training.backends import LocalBackend
-from badugi_solver.training.memory import BASE_BYTES, BYTES_PER_CELL, gigabytes, memory_available, memory_needed
+from badugi_solver.training.memory import budget_cells, cells_within, gigabytes, memory_available, memory_needed
 from badugi_solver.training.planning import abstraction_of, make_plan, recipe_of
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import Settings
@@ -25,8 +25,11 @@ from badugi_solver.training.settings import Settings
 CELLS_PER_THREAD_SECOND = 500_000_000
 #: With levels, more of a tree's cells lie on busy lines, which are visited in every iteration.
 CELLS_PER_THREAD_SECOND_WITH_LEVELS = 350_000_000
+#: With a tilt, in cells as its budget counts them.
+CELLS_PER_THREAD_SECOND_WITH_TILT = 400_000_000
 MAX_WORKERS = 100_000
-#: Shaping an adaptive tree takes time and memory, so a larger one is scaled up from one of this many cells.
+#: Shaping an adaptive tree takes time and memory, so a larger one is scaled up from one of this many cells, or with
+#: levels from one of twice as many, which has about as many lines.
 _LARGEST_SHAPED = 300_000_000
 #: A larger tree has wider rows as well as more of them, so its shape grows only with this power of its cells.
 _SHAPE_GROWTH = 0.75
@@ -55,6 +58,7 @@ class Sizing:
     fits: bool | None
     notes: tuple[str, ...]
     levels: int = 1  # the most, on the busiest lines
+    tilt: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         return {**asdict(self), "notes": list(self.notes)}
@@ -64,8 +68,9 @@ class Sizing:
         if self.workers is not None and self.coordinator_memory is not None:
             memory += f" per worker, and {gigabytes(self.coordinator_memory)} in the solving process"
             threads = f"{count_of(self.workers, 'worker')}, {threads} in all"
+        levels = f", up to {self.levels} levels{' and a tilt' if self.tilt else ''}" if self.levels > 1 else ""
         rows = {
-            "Abstraction": self.abstraction + (f", up to {self.levels} levels" if self.levels > 1 else ""),
+            "Abstraction": self.abstraction + levels,
             "Cells": f"{self.cells:,} in {count_of(self.subgames, 'subgame')}; the largest has "
             f"{self.largest_subgame_cells:,}",
             "Runs on": threads,
@@ -92,6 +97,7 @@ def plan(*, workers: int | None = None, client: Any = None, callback: object = N
 
 def plan_for(problem: Problem, settings: Settings, workers: int | None = None, scheduler: Any = None) -> Sizing:
     """`scheduler` is a Dask client or an address."""
+    settings = settings.for_game(problem.start)
     pool = _workers(settings, workers, scheduler)
     threads = thread_count(settings.threads)
 
@@ -103,11 +109,11 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
         return max((share.peak_bytes for share in shares_of(tree)), default=memory_needed(tree, threads))
 
     tree, extrapolated = _tree(problem, settings, len(pool or [None]), peak_bytes)
-    shares, needed = shares_of(tree), peak_bytes(tree)
-    loads = [(tree.cells[share.subgames], share.worker.threads) for share in shares] or [(tree.cells, threads)]
-    largest, n_threads = int(tree.cells.max(initial=0)), sum(count for _, count in loads)
+    shares, needed, costs = shares_of(tree), peak_bytes(tree), budget_cells(tree)
+    loads = [(costs[share.subgames], share.worker.threads) for share in shares] or [(costs, threads)]
+    largest, n_threads = int(costs.max(initial=0)), sum(count for _, count in loads)
     slowest = max(_busiest_thread(cells.tolist(), count) for cells, count in loads)
-    rate = CELLS_PER_THREAD_SECOND if settings.n_levels == 1 else CELLS_PER_THREAD_SECOND_WITH_LEVELS
+    rate = _rate(settings)
     seconds_each = float(tree.layout.trunk.n_cells + slowest) / rate
     iterations, notes = _iterations(settings, seconds_each)
 
@@ -126,13 +132,13 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
     if largest and largest == slowest and n_threads > 1:
         notes.append(
             "The largest subgame limits the spread: it runs on one thread, so more than about "
-            f"{count_of(math.ceil(tree.cells.sum() / largest), 'thread')} in all would be no faster."
+            f"{count_of(math.ceil(costs.sum() / largest), 'thread')} in all would be no faster."
         )
     return Sizing(
         abstraction=recipe_of(problem, settings)["abstraction"],
         cells=tree.total_cells,
         subgames=len(tree.cells),
-        largest_subgame_cells=largest,
+        largest_subgame_cells=int(tree.cells.max(initial=0)),
         extrapolated=extrapolated,
         workers=None if pool is None else len(shares),
         threads=n_threads,
@@ -145,7 +151,14 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
         fits=not short if limits else None,
         notes=tuple(notes),
         levels=settings.n_levels,
+        tilt=bool(settings.tilt),
     )
+
+
+def _rate(settings: Settings) -> int:
+    if settings.tilt:
+        return CELLS_PER_THREAD_SECOND_WITH_TILT
+    return CELLS_PER_THREAD_SECOND_WITH_LEVELS if settings.n_levels > 1 else CELLS_PER_THREAD_SECOND
 
 
 def _workers(settings: Settings, workers: int | None, scheduler: Any) -> list[Worker] | None:
@@ -176,18 +189,19 @@ def _tree(
     memory = None if settings.abstraction else settings.memory
     if abstraction.cells is None:
         return shaped(abstraction), False
-    budget = max(1, int(n_processes * (memory - BASE_BYTES) / BYTES_PER_CELL)) if memory else abstraction.cells
-    if budget <= _LARGEST_SHAPED and not memory:
+    budget = max(1, int(n_processes * cells_within(memory, settings.tilt))) if memory else abstraction.cells
+    largest_shaped = _LARGEST_SHAPED * (2 if settings.n_levels > 1 else 1)
+    if budget <= largest_shaped and not memory:
         return shaped(abstraction), False
     # With a memory limit, start below it and grow.
-    first_budget = max(1, min(_LARGEST_SHAPED, int(0.8 * budget) if memory else budget))
+    first_budget = max(1, min(largest_shaped, int(0.8 * budget) if memory else budget))
     small = shaped(Abstraction.adaptive(first_budget))
-    if small.cells.sum() < 0.8 * first_budget:  # the game has no use for more
+    if budget_cells(small).sum() < 0.8 * first_budget:  # the game has no use for more
         return small, False
     lossless = uniform_plan(problem.start, Abstraction.lossless(), model=small.layout.buckets.model)
 
     def within_limit(tree: Plan) -> bool:
-        return peak_bytes(tree) <= memory if memory else tree.cells.sum() <= budget
+        return peak_bytes(tree) <= memory if memory else budget_cells(tree).sum() <= budget
 
     low, high = 0.0, math.log(lossless.cells.max() / small.cells.min())
     for _ in range(16):
@@ -205,9 +219,10 @@ def _scaled(small: Plan, factor: float, lossless: Plan) -> Plan:
     source = np.append(np.arange(len(small.cells)), np.full(n_more, small.cells.argmin()))
     cells = np.minimum(small.cells[source] * factor, lossless.cells.max())
     slots = np.minimum(small.slots[source] * factor, lossless.slots.max())
+    trained = None if small.trained is None else (cells * (small.trained / small.cells)[source]).astype(np.int64)
     lengths = np.array([len(small.shapes[index]) for index in source]) * factor**_SHAPE_GROWTH
     shapes = [lossless.shapes[0][: int(length)] for length in lengths]
-    return Plan(small.layout, shapes, cells.astype(np.int64), slots.astype(np.int64))
+    return Plan(small.layout, shapes, cells.astype(np.int64), slots.astype(np.int64), trained)
 
 
 def _busiest_thread(cells: list[int], threads: int) -> int:

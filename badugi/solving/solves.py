@@ -68,7 +68,9 @@ def solve(
     Given only one of `blinds` and `bets`, the other follows. `locks` are rules such as ``"bb never snows"``.
 
     The detail: a `preset`, whose tree is replaced by `abstraction`, or by the finest within `memory` (``"4GB"``).
-    `levels` is the most levels of cards seen, on the busiest lines; 1 is the independent-deck model.
+    `levels` is the most levels of cards seen, on the busiest lines: 3 unless given, or on a uniform tree 1, which
+    is the independent-deck model. With `tilt`, busy decisions go by the very cards seen. It is on for an adaptive
+    tree with levels, and cannot go with a `target`.
 
     The end: the first of `iterations`, `target` (mbb/hand, or ``"1%"`` of the pot) and `time` (``"10m"`` or seconds).
     With none of them, the preset's iterations. Ctrl-C also ends the solve, and returns the strategy so far.
@@ -98,7 +100,8 @@ def spot(
 
     A range is text (``"badugi, 7 tri+"``), a file, a name (``"bb:call"``), or 1,092 weights, which like typed weights
     are multiplied by how often each value is dealt. `pot` is in chips or big blinds (``"4.5bb"``), dead money
-    included. With no other limit the solve stops at an exploitability of 1% of the pot.
+    included. With no other limit the solve stops at an exploitability of 1% of the pot. `tilt` is off unless given;
+    it needs a start at ``draw1``, and the preset's iterations then take the place of that target.
     """
     ranges = spot_range(oop, OOP), spot_range(ip, IP)
     strategy = run(*prepare_spot(*ranges, pot=pot, start=start, **options), callback=callback, client=client)
@@ -110,7 +113,7 @@ def prepare_solve(*, locks: str | Iterable[str] = (), **options: Any) -> tuple[P
     """What `solve` would run, given its keywords but for `callback` and `client`."""
     first = PublicState.start(_take_rules(options))
     problem = Problem.dealt(first, locks=_locks(locks, first))
-    return problem, make_settings(first, **options)
+    return problem, training.settled(problem, make_settings(first, **options))
 
 
 def prepare_spot(
@@ -127,9 +130,9 @@ def prepare_spot(
     first = PublicState.start(rules, _stage(start), parse_pot(pot, rules.big_blind))
     weights = spot_weights(spot_range(oop, OOP), spot_range(ip, IP), first)
     problem = Problem.dealt(first, weights, locks=_locks(locks, first))
-    settings = make_settings(first, **options)
-    # With both seats locked there is no measure for a target to apply to.
-    if not settings.has_limit and len({lock.seat for lock in problem.locks}) < len(SEATS):
+    settings = training.settled(problem, make_settings(first, **options))
+    # With a tilt, or with both seats locked, there is no measure for a target to apply to.
+    if not settings.has_limit and not settings.tilt and len({lock.seat for lock in problem.locks}) < len(SEATS):
         settings = replace(settings, target_mbb=parse_target(SPOT_TARGET, first.pot / rules.big_blind))
     return problem, settings
 

@@ -149,7 +149,7 @@ def test_impossible_discards_are_refused(small, hand, history, discarded, messag
 
 
 def test_an_unplayed_action_of_much_higher_value_is_pointed_out():
-    spot = {"pot": "8bb", "start": "bet4", "cap": 1, "iterations": 50, "progress": False}
+    spot = {"pot": "8bb", "start": "bet4", "cap": 1, "levels": 1, "iterations": 50, "progress": False}
     locked = badugi.spot("badugi, tri", "tri", locks="oop never calls with badugi", **spot)
     free = badugi.spot("badugi, tri", "tri", **spot)
     assert "better_action" in [note.code for note in locked.query("865A", "kb").notes]

@@ -76,7 +76,8 @@ def test_it_answers_off_the_path(small, history, monkeypatch):
 def test_locks_still_hold(monkeypatch):
     monkeypatch.setattr(resolving, "ITERATIONS", dict.fromkeys(range(7), 100))
     locks = ["oop always calls the last bet with tri", "ip always bets at 11/k", "oop never snows"]
-    spot = badugi.spot("9 tri+", "9 tri+", pot="6bb", start="draw3", cap=2, locks=locks, iterations=20, progress=False)
+    options = {"pot": "6bb", "start": "draw3", "cap": 2, "levels": 1, "iterations": 20, "progress": False}
+    spot = badugi.spot("9 tri+", "9 tri+", locks=locks, **options)
     assert spot.table("11/k", resolve=True).frequencies["bet"] == pytest.approx(1)
     assert (spot.table("11/kb", resolve=True).probabilities[VALUE_SIZES == 3, 1] == 1).all()
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from badugi_abstractions.shaping import Plan
-from badugi_solver.training.memory import BASE_BYTES, FILE_BYTES_PER_CELL, memory_needed
+from badugi_solver.training.memory import FILE_BYTES_PER_CELL, base_bytes, budget_cells, memory_needed
 
 #: The solving process maps a larger strategy file instead of reading it.
 _FILE_IN_MEMORY_BYTES = 300_000_000
@@ -40,20 +40,21 @@ def share_out(plan: Plan, workers: Sequence[Worker]) -> list[Assignment]:
     if all(share.fits for share in shares):
         return shares
     most = max(float(memory_needed(plan, worker.threads)) for worker in workers)
-    return _deal(plan, workers, lambda worker: max(min(worker.room, most) - BASE_BYTES, 1))
+    base = base_bytes(plan.layout.buckets.is_tilted)
+    return _deal(plan, workers, lambda worker: max(min(worker.room, most) - base, 1))
 
 
 def coordinator_bytes(plan: Plan, writes_to_disk: bool) -> int:
     """The peak of the solving process: the trunk, the shapes, and the packed strategy or its largest piece."""
     file_bytes, largest = FILE_BYTES_PER_CELL * plan.cells.sum(), FILE_BYTES_PER_CELL * plan.cells.max(initial=0)
     held = min(file_bytes, _FILE_IN_MEMORY_BYTES) if writes_to_disk else 2 * file_bytes
-    return int(BASE_BYTES + sum(map(len, plan.shapes)) + 3 * largest + held)
+    return int(base_bytes(plan.layout.buckets.is_tilted) + sum(map(len, plan.shapes)) + 3 * largest + held)
 
 
 def _deal(plan: Plan, workers: Sequence[Worker], capacity: Callable[[Worker], float]) -> list[Assignment]:
     """Give each subgame to the worker with room for it that would be the least loaded for its `capacity`."""
     capacities, loads = np.array([capacity(worker) for worker in workers], float), np.zeros(len(workers))
-    shares = [Assignment(worker, [], 0) for worker in workers]
+    shares, costs = [Assignment(worker, [], 0) for worker in workers], budget_cells(plan)
 
     def grown(position: int, index: int) -> Assignment:
         worker, subgames = workers[position], sorted([*shares[position].subgames, index])
@@ -61,9 +62,9 @@ def _deal(plan: Plan, workers: Sequence[Worker], capacity: Callable[[Worker], fl
         packed = int(FILE_BYTES_PER_CELL * plan.cells[subgames].sum())
         return Assignment(worker, subgames, memory_needed(plan, worker.threads, subgames, holds_file=False) + packed)
 
-    for index in np.argsort(-plan.cells, kind="stable").tolist():
-        preferred = np.argsort((loads + plan.cells[index]) / capacities, kind="stable").tolist()
+    for index in np.argsort(-costs, kind="stable").tolist():
+        preferred = np.argsort((loads + costs[index]) / capacities, kind="stable").tolist()
         chosen = next((position for position in preferred if grown(position, index).fits), preferred[0])
         shares[chosen] = grown(chosen, index)
-        loads[chosen] += plan.cells[index]
+        loads[chosen] += costs[index]
     return [share for share in shares if share.subgames]

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from badugi_abstractions.buckets import Buckets
 from badugi_abstractions.shaping import Plan, plan_from_shapes
 from badugi_game.errors import BadugiError
 from badugi_game.root import Root
@@ -29,6 +30,8 @@ from badugi_solver.training.state_files import TRUNK, SavedState, unusable
 
 CHECKPOINT_FORMAT = Format("checkpoint", b"\x89BADCKP\n", 2)
 _MANIFEST = "manifest"
+#: What a recipe of version 1 leaves unsaid.
+_RECIPE_OF_VERSION_1 = {"levels": "1", "tilt": "no"}
 _GENERATION = re.compile("state-([0-9]{1,7})-[0-9a-f]{8}")
 #: No time, in seconds, and no measurement, in mbb/hand, comes near this.
 _LARGEST = 1e15
@@ -114,7 +117,7 @@ class Checkpoints:
 
     def check_same(self, path: Path, root: Root, recipe: dict[str, Any]) -> None:
         """Refuse to go on from `path` unless what it records is this solve."""
-        differences, recipe = root.differences(self._problem), {"levels": "1", **recipe}  # version 1 had no levels
+        differences, recipe = root.differences(self._problem), {**_RECIPE_OF_VERSION_1, **recipe}
         for key, wanted in self._recipe.items():
             if recipe.get(key) != wanted:
                 differences.append(f"{key} {recipe.get(key)} against {wanted}")
@@ -154,15 +157,15 @@ class Checkpoints:
             self.folder.rmdir()
 
 
-def recorded_levels(output: Path) -> int | None:
-    """Those of the checkpoint of `output`, or failing that of the file itself. None if neither can be read."""
+def recorded_buckets(output: Path, or_of_file: bool) -> Buckets | None:
+    """Those of the checkpoint of `output`, or if it has none and `or_of_file`, of the file. None if unreadable."""
     manifest = _folder_of(output) / _MANIFEST
     try:
-        container = open_container(manifest, CHECKPOINT_FORMAT) if os.path.lexists(manifest) else None
-        layout = read_game(container)[0] if container else StrategyFile.open(output).policy.layout
+        if os.path.lexists(manifest):
+            return read_game(open_container(manifest, CHECKPOINT_FORMAT))[0].buckets
+        return StrategyFile.open(output).policy.layout.buckets if or_of_file else None
     except BadugiError:  # resuming reports what is wrong with it
         return None
-    return layout.buckets.model.n_levels
 
 
 def _folder_of(output: Path) -> Path:

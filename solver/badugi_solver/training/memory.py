@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from numpy.typing import NDArray
 
 from badugi_abstractions.abstraction import Abstraction
 from badugi_abstractions.shaping import Plan, uniform_plan
@@ -13,8 +14,12 @@ from badugi_game.public_state import PublicState
 
 #: The interpreter, the libraries, the transition matrices and the threads' scratch.
 BASE_BYTES = 260_000_000
+#: What a tilt adds to every process: its draw tables, and the holdings that calibrate it.
+TILT_BYTES = 600_000_000
 #: A typical adaptive tree's need for each cell, to turn a memory budget into a first guess at a number of cells.
 BYTES_PER_CELL = 8.9
+#: The least with a tilt: a regret, an average and a slope, for a cell that counts three times.
+_LEAST_BYTES_WITH_TILT = 4
 #: A byte of table for each cell of the subgame that a thread is measuring, and two to pack it.
 _FINISHING_BYTES_PER_CELL = 3
 #: An upper estimate of the packed strategy.
@@ -24,12 +29,34 @@ _LEAST_OF_BUDGET, _LEAST_OF_LOSSLESS = 0.85, 0.1
 _ADVICE = "choose a smaller preset or a lower cap, or set --memory to what is free"
 
 
+def base_bytes(is_tilted: bool | None) -> int:
+    """What a process needs before any table."""
+    return BASE_BYTES + (TILT_BYTES if is_tilted else 0)
+
+
+def budget_cells(plan: Plan) -> NDArray[np.int64]:
+    """By subgame: its cells as an adaptive budget counts them, which the time of a pass follows.
+
+    A tilted cell is stored once for each level, trained as three numbers where another has two, and counts three times.
+    """
+    if not plan.layout.buckets.is_tilted or plan.trained is None:
+        return plan.cells
+    n_levels = plan.layout.buckets.model.n_levels
+    tilted = (2 * plan.cells - plan.trained) // (2 * n_levels - 3)
+    return plan.cells - (n_levels - 3) * tilted
+
+
+def cells_within(memory: int, is_tilted: bool | None) -> float:
+    """A first guess at the budget of cells that fills one process's `memory`."""
+    return (memory - base_bytes(is_tilted)) / BYTES_PER_CELL
+
+
 def memory_needed(plan: Plan, threads: int, subgames: list[int] | None = None, holds_file: bool = True) -> int:
     """Peak bytes for one process to train, measure and save `subgames`, or all of them."""
     held = slice(None) if subgames is None else subgames
     finishing = _FINISHING_BYTES_PER_CELL * np.sort(plan.cells[held])[-threads:].sum()
     file_bytes = FILE_BYTES_PER_CELL * plan.cells.sum() if holds_file else 0
-    return int(BASE_BYTES + plan.state_bytes[held].sum() + finishing + file_bytes)
+    return int(base_bytes(plan.layout.buckets.is_tilted) + plan.state_bytes[held].sum() + finishing + file_bytes)
 
 
 def memory_available() -> int:
@@ -53,9 +80,10 @@ def check_memory(needed: int, available: int) -> None:
         )
 
 
-def check_budget(start: PublicState, cells: float) -> None:
+def check_budget(start: PublicState, cells: float, is_tilted: bool | None = False) -> None:
     """Refuse an adaptive tree that is plainly too large for this machine, since even shaping it could take minutes."""
-    least, available = _LEAST_OF_BUDGET * cells * BYTES_PER_CELL, memory_available()
+    least = _LEAST_OF_BUDGET * cells * (_LEAST_BYTES_WITH_TILT if is_tilted else BYTES_PER_CELL)
+    available = memory_available()
     if least > available:
         lossless = float(uniform_plan(start, Abstraction.lossless()).cells.sum())
         least = min(least, _LEAST_OF_LOSSLESS * lossless * BYTES_PER_CELL)

@@ -11,7 +11,7 @@ from badugi_game.errors import BadugiError
 from badugi_game.rules import LAST_ROUND
 from badugi_solver.masks import lock_classes, smallest_menus
 from badugi_solver.training.backends import Backend, LocalBackend
-from badugi_solver.training.memory import BASE_BYTES, BYTES_PER_CELL, gigabytes
+from badugi_solver.training.memory import TILT_BYTES, base_bytes, budget_cells, cells_within, gigabytes
 from badugi_solver.training.pilot import run_pilot
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import Settings
@@ -26,6 +26,7 @@ _ROOM_FOR_PILOT = 1.3
 
 def recipe_of(problem: Problem, settings: Settings) -> dict[str, str]:
     """The settings that decide the tree and the course of training."""
+    settings = settings.for_game(problem.start)
     by_memory = settings.memory and not settings.abstraction
     return {
         "preset": settings.preset,
@@ -34,11 +35,13 @@ def recipe_of(problem: Problem, settings: Settings) -> dict[str, str]:
         else str(abstraction_of(problem, settings)),
         "locks": "; ".join(sorted(lock.text for lock in problem.locks)) or "none",
         "levels": str(settings.n_levels),
+        "tilt": "yes" if settings.tilt else "no",
     }
 
 
 def make_plan(problem: Problem, settings: Settings, backend: Backend, traffic: list[Traffic] | None = None) -> Plan:
     """Without `traffic` an adaptive tree is shaped by guesswork, which gives nearly the same size at once."""
+    settings = settings.for_game(problem.start)
     classes, menus = lock_classes(problem.locks), smallest_menus(problem.start, problem.locks)
     abstraction, model = abstraction_of(problem, settings), model_for(settings.n_levels, problem.start)
     if abstraction.max_draws is not None:
@@ -61,11 +64,12 @@ def make_plan(problem: Problem, settings: Settings, backend: Backend, traffic: l
             is_tilted=bool(settings.tilt),
         )
         budget = None if settings.abstraction else settings.memory
-        plan = _finest_within(budget, backend, plan_for) if budget else plan_for(abstraction.cells or 1)
+        plan = _finest_within(budget, settings.tilt, backend, plan_for) if budget else plan_for(abstraction.cells or 1)
     if settings.memory and (needed := backend.peak_bytes(plan)) > settings.memory:
         what = "this abstraction" if settings.abstraction else "the smallest tree of this game"
+        hint = f"; --no-tilt saves about {gigabytes(TILT_BYTES)}" if settings.tilt else ""
         raise BadugiError(
-            f"{what} needs {gigabytes(needed)}, more than the {gigabytes(settings.memory)} allowed",
+            f"{what} needs {gigabytes(needed)}, more than the {gigabytes(settings.memory)} allowed{hint}",
             "over_memory_limit",
             is_smallest_tree=not settings.abstraction,
             needed_bytes=int(needed),
@@ -95,18 +99,18 @@ def refine_plan(
 
 def abstraction_of(problem: Problem, settings: Settings) -> Abstraction:
     """The one asked for, or else the preset's."""
-    return settings.abstraction or settings.defaults.abstraction(problem.start)
+    return settings.abstraction or settings.for_game(problem.start).defaults.abstraction(problem.start)
 
 
-def _finest_within(memory: int, backend: Backend, plan_for: Callable[[int], Plan]) -> Plan:
+def _finest_within(memory: int, is_tilted: bool | None, backend: Backend, plan_for: Callable[[int], Plan]) -> Plan:
     """Scale the budget of cells until the need is just under `memory`, or the tree can change no further."""
-    cells, best = max(1, int((memory - BASE_BYTES) / BYTES_PER_CELL)), None
+    base, cells, best = base_bytes(is_tilted), max(1, int(cells_within(memory, is_tilted))), None
     for _ in range(6):
         plan = plan_for(min(cells, MAX_CELLS))
-        needed, size = backend.peak_bytes(plan), int(plan.cells.sum())
+        needed, size = backend.peak_bytes(plan), int(budget_cells(plan).sum())
         if needed <= memory:
             best = plan
         if size > cells or (needed <= memory and (needed > 0.95 * memory or size < cells / 2)):
             break
-        cells = max(1, int(0.98 * size * (memory - BASE_BYTES) / max(needed - BASE_BYTES, 1)))
+        cells = max(1, int(0.98 * size * (memory - base) / max(needed - base, 1)))
     return best or plan_for(1)

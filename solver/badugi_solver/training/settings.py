@@ -1,7 +1,7 @@
 """Presets, and what a user can ask of a solve."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from badugi_abstractions.abstraction import Abstraction
@@ -10,11 +10,12 @@ from badugi_abstractions.levels import MAX_LEVELS, grid_size
 from badugi_abstractions.tree import lines_per_block
 from badugi_game.errors import BadugiError, check_whole
 from badugi_game.public_state import PublicState
-from badugi_game.rules import LAST_ROUND, Rules
+from badugi_game.rules import LAST_ROUND, STAGES, Rules
 from badugi_solver.threads import thread_count
 from badugi_solver.training.regrets import Rounding
 
 MAX_ITERATIONS = 1_000_000
+DEFAULT_LEVELS = 3
 
 
 @dataclass(frozen=True)
@@ -29,16 +30,24 @@ class Preset:
         return Abstraction.adaptive(int(self.cells * min(1.0, _n_lines(start) / _n_lines(_DEFAULT_START)) ** 0.75))
 
 
+#: With one level.
 PRESETS = {
     "quick": Preset(125_000_000, 300, 5e-4, Rounding(tolerance=1e-5)),
     "standard": Preset(290_000_000, 600, 2e-4, Rounding(tolerance=3e-6)),
     "reference": Preset(1_150_000_000, 1200, 1e-4, Rounding()),
 }
-#: Levels need more cells. On a real deck they gain little from more iterations.
+#: With levels and no tilt, as in a spot or a solve with a target. A busy line has its cells once for each level.
+#: `quick` is kept smaller, since a review runs it to the end for every spot.
 _PRESETS_WITH_LEVELS = {
     "quick": Preset(160_000_000, 150, 5e-4, Rounding(tolerance=1e-5)),
-    "standard": Preset(620_000_000, 250, 2e-4, Rounding(tolerance=3e-6)),
-    "reference": Preset(1_600_000_000, 500, 1e-4, Rounding()),
+    "standard": Preset(580_000_000, 600, 2e-4, Rounding(tolerance=3e-6)),
+    "reference": Preset(2_300_000_000, 1200, 1e-4, Rounding()),
+}
+#: With a tilt, as in the whole game. A tilted cell counts three times.
+_PRESETS_WITH_TILT = {
+    "quick": Preset(150_000_000, 150, 5e-4, Rounding(tolerance=1e-5)),
+    "standard": Preset(450_000_000, 400, 2e-4, Rounding(tolerance=3e-6)),
+    "reference": Preset(1_500_000_000, 1000, 1e-4, Rounding()),
 }
 DEFAULT_PRESET = "standard"
 COMPACT = Rounding(tolerance=3e-6, compression=15)
@@ -57,6 +66,7 @@ class Settings:
 
     With none of them it runs the preset's iterations. `abstraction` or `memory` (bytes) replaces the preset's tree.
     With `output`, the strategy is written there, and checkpoints beside it every `checkpoint_seconds`.
+    `for_game` chooses `levels` and `tilt` where they are None, and the preset's figures depend on both.
     """
 
     preset: str = DEFAULT_PRESET
@@ -117,16 +127,51 @@ class Settings:
         if self.output is None and (self.resume or self.keep_checkpoint):
             raise BadugiError("checkpoints are kept beside the output file, so name one", "checkpoint_without_output")
         if self.levels is not None:
-            check_whole("levels", self.levels, 1, MAX_LEVELS)
+            object.__setattr__(self, "levels", check_whole("levels", self.levels, 1, MAX_LEVELS))
+        self._check_tilt()
         thread_count(self.threads)
+
+    def _check_tilt(self) -> None:
+        if self.tilt is not None and not isinstance(self.tilt, bool):
+            raise BadugiError(f"tilt must be True or False, not {self.tilt!r}", "bad_tilt", given=repr(self.tilt))
+        if self.tilt and self.levels == 1:
+            raise BadugiError(
+                "a tilt plays by the cards seen, which one level ignores; give more --levels, or --no-tilt",
+                "tilt_without_levels",
+                levels=self.levels,
+            )
+        if self.tilt and self.target_mbb is not None:
+            raise BadugiError(
+                "a solve with a tilt cannot have a target, since its figure in the model levels off however well it "
+                "plays real cards; give --iterations or --time, or start a solve with --no-tilt",
+                "tilt_with_target",
+                target_mbb=self.target_mbb,
+            )
+
+    def for_game(self, start: PublicState) -> "Settings":
+        """With `levels` and `tilt` decided, for the game or spot that begins at `start`."""
+        if self.tilt and start.round > 0:
+            raise BadugiError(
+                f"a tilt needs the whole game or a spot from {STAGES[1]}, and this spot is from {STAGES[start.stage]}; "
+                "leave out --tilt",
+                "tilt_after_first_draw",
+                stage=STAGES[start.stage],
+            )
+        suits_tilt = not start.first_stage and self.is_adaptive and self.n_levels > 1 and self.target_mbb is None
+        return replace(self, levels=self.n_levels, tilt=suits_tilt if self.tilt is None else self.tilt)
+
+    @property
+    def is_adaptive(self) -> bool:
+        return self.abstraction is None or self.abstraction.cells is not None
 
     @property
     def n_levels(self) -> int:
-        return grid_size(self.levels or 1)
+        return grid_size(self.levels or (DEFAULT_LEVELS if self.is_adaptive or self.tilt else 1))
 
     @property
     def defaults(self) -> Preset:
-        return (_PRESETS_WITH_LEVELS if self.n_levels > 1 else PRESETS)[self.preset]
+        presets = _PRESETS_WITH_TILT if self.tilt else _PRESETS_WITH_LEVELS if self.n_levels > 1 else PRESETS
+        return presets[self.preset]
 
     @property
     def rounding(self) -> Rounding:

@@ -22,9 +22,9 @@ from badugi_solver.strategy.file import STRATEGY_FORMAT, SolveRecord, StrategyFi
 from badugi_solver.strategy.stored_locks import lock_data
 from badugi_solver.training import planning
 from badugi_solver.training.backends import Backend, LocalBackend, WorkerLost
-from badugi_solver.training.checkpoint import Checkpoint, Checkpoints, SolveProgress, recorded_levels
+from badugi_solver.training.checkpoint import Checkpoint, Checkpoints, SolveProgress, recorded_buckets
 from badugi_solver.training.interrupts import StopRequest, passing_signals_on, stop_on_signals
-from badugi_solver.training.memory import BASE_BYTES, BYTES_PER_CELL, FILE_BYTES_PER_CELL, check_budget, gigabytes
+from badugi_solver.training.memory import FILE_BYTES_PER_CELL, cells_within, check_budget, gigabytes
 from badugi_solver.training.output import EarlierResult, write_to_temporary_folder, write_when_there_is_room
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import Settings
@@ -54,8 +54,7 @@ def solve(
             "give --iterations or --time",
             "target_with_both_locked",
         )
-    if settings.resume and settings.levels is None and settings.output:
-        settings = replace(settings, levels=recorded_levels(settings.output))
+    settings = settled(problem, settings)
     with passing_signals_on(stop) as request:
         run = _Run(problem, settings, callback, backend or LocalBackend(settings.threads), request)
         if settings.output is None:
@@ -63,6 +62,20 @@ def solve(
         check_writable(settings.output, overwrite=True)
         with sole_writer(settings.output):
             return run.run()
+
+
+def settled(problem: Problem, settings: Settings) -> Settings:
+    """With `levels` and `tilt` decided: as given, or else as in the solve to resume, or else by default.
+
+    What is recorded and cannot go with the rest is left out, so that the solve is refused as being another one.
+    """
+    is_open = settings.resume and None in (settings.levels, settings.tilt)
+    if is_open and settings.output and (recorded := recorded_buckets(settings.output, or_of_file=not settings.force)):
+        if settings.levels is None and (recorded.model.n_levels > 1 or not settings.tilt):
+            settings = replace(settings, levels=recorded.model.n_levels)
+        if settings.tilt is None and settings.n_levels > 1 and problem.start.round == 0:
+            settings = replace(settings, tilt=recorded.is_tilted)
+    return settings.for_game(problem.start)
 
 
 class _Run:
@@ -147,9 +160,9 @@ class _Run:
         settings, start = self.settings, self.problem.start
         cells: float | None = planning.abstraction_of(self.problem, settings).cells
         if settings.memory and not settings.abstraction:
-            cells = (settings.memory - BASE_BYTES) / BYTES_PER_CELL
+            cells = cells_within(settings.memory, settings.tilt)
         if cells and isinstance(self.backend, LocalBackend):
-            check_budget(start, cells)
+            check_budget(start, cells, settings.tilt)
         return planning.make_plan(self.problem, settings, self.backend)
 
     def _check(self, plan: Plan) -> None:

@@ -15,7 +15,8 @@ _PLATEAU_GAIN = 0.15
 _PLATEAU_FROM = 400
 _MEASURED_FOR_TARGET = frozenset(round(50 * 2 ** (step / 2)) for step in range(30))
 _MEASURED_OTHERWISE = frozenset(100 << step for step in range(14))
-#: A measurement with levels costs about as much as 150 iterations, so none is made in passing before this one.
+#: A measurement with levels costs about as much as 150 iterations. So a target gets the sparser ones, and without a
+#: target none is made in passing before this one.
 _FIRST_MEASURED_WITH_LEVELS = 800
 
 
@@ -29,7 +30,8 @@ def measures_at(iteration: int, settings: Settings) -> bool:
     """The last iteration is left out, since writing the strategy measures it."""
     last = settings.last_iteration
     if settings.target_mbb is not None:
-        return iteration != last and iteration in _MEASURED_FOR_TARGET
+        measured = _MEASURED_OTHERWISE if settings.n_levels > 1 else _MEASURED_FOR_TARGET
+        return iteration != last and iteration in measured
     if settings.n_levels > 1 and iteration < _FIRST_MEASURED_WITH_LEVELS:
         return False
     return iteration in _MEASURED_OTHERWISE and (last is None or iteration <= last / 2)

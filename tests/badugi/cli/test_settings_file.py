@@ -42,10 +42,19 @@ def test_every_spelling_reads_the_same(tmp_path_factory, spell, separator, quote
 
 
 @pytest.mark.parametrize(
+    ("text", "tilt"), [("tilt", True), ("tilt = no", False), ("--no-tilt", False), ("No tilt: no", True)]
+)
+def test_a_flag_with_two_names_goes_by_either(tmp_path, text, tilt):
+    (tmp_path / "a.txt").write_text(text)
+    assert read_settings(str(tmp_path / "a.txt"), OPTIONS) == {"tilt": tilt}
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("cap = 4\niteration = 5", "line 2: 'iteration' is not an option of this command; did you mean iterations"),
         ("cap = 4\ncap = 3", "line 2: cap is given twice"),
+        ("tilt\nno-tilt", "line 2: no-tilt is given twice"),
         ("output file = a", "'output file' is not an option"),
         ("cap =", "cap has no value"),
         ("force = perhaps", "yes or no"),

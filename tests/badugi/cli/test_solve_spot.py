@@ -85,6 +85,8 @@ def test_a_plan_solves_and_writes_nothing():
         (["--lossless", "--cells", "1M"], "choose one of"),
         (["--max-draws", 2], "goes with --buckets"),
         (["--buckets", "8/8"], "one number, or three"),
+        (["--tilt", "--levels", 1], "give more --levels"),
+        (["--tilt", "--target", 20], "cannot have a target"),
         (["--workers", 2], "goes with --plan"),
         (["--baseline", "x"], "needs a lock"),
         (["--threads", 0], "threads must be"),
@@ -107,6 +109,30 @@ def test_a_lock_is_reported_against_a_fresh_or_a_named_baseline():
     assert answer(*locked, "--no-report")["lock_report"] is None
     refused = run(*locked, "--baseline", "plain.badugi", "--pot", "7bb", "-o", "other.badugi")
     assert "is for another game" in refused.stderr and sorted(os.listdir()) == ["plain.badugi", "spot.badugi"]
+
+
+def test_the_tilt_is_chosen_by_a_flag_or_a_settings_file():
+    def chosen(*args):
+        planned = answer("solve", "--cap", 1, "--plan", *args)
+        return planned["levels"], planned["tilt"]
+
+    Path("mine.txt").write_text("tilt = no\n")
+    assert chosen() == chosen("--settings", "mine.txt", "--tilt") == chosen(*TINY, "--tilt") == (3, True)
+    assert chosen("--no-tilt") == chosen("--settings", "mine.txt") == (3, False)
+    assert chosen(*TINY) == chosen("--levels", 1) == (1, False)
+    assert "a spot from draw1" in run(*SPOT, "--tilt").stderr
+
+
+def test_a_tilted_spot_resumes_as_one_without_being_told():
+    spot = [*SPOT, "--from", "draw1", "--cap", 1]
+    assert "--real-deck" in run(*spot, "--tilt", "--iterations", 1, "--keep-checkpoint").stdout
+    planned = answer(*spot, "--resume", "--plan")
+    assert (planned["levels"], planned["tilt"]) == (3, True) and "target" not in " ".join(planned["notes"])
+    assert "tilt yes against no" in run(*spot, "--resume", "--no-tilt").stderr
+    assert "levels 3 against 1" in run(*spot, "--resume", "--levels", 1).stderr
+    assert "cannot have a target" in run(*spot, "--resume", "--target", 20).stderr
+    resumed = answer(*spot, "--resume", "--iterations", 2)
+    assert (resumed["iterations"], resumed["levels"], resumed["tilt"]) == (2, 3, True)
 
 
 def test_the_command_line_overrides_a_settings_file():

@@ -34,9 +34,10 @@ def key(cap=4, pot=900, oop="any", **settings):
 
 def test_the_key_holds_all_that_decides_a_solve_and_no_more(monkeypatch):
     keys = [key(), key(cap=3), key(pot=800), key(oop="tri"), key(preset="quick"), key(iterations=7)]
-    assert key(pot=900.0, threads=1, progress=True) == keys[0]
+    keys += [key(levels=1), key(tilt=True)]
+    assert key(pot=900.0, threads=1, progress=True) == key(levels=3, tilt=False) == keys[0]
     monkeypatch.setattr(solve_cache, "package_version", lambda: "99")
-    assert len({*keys, key()}) == 7
+    assert len({*keys, key()}) == 9
 
 
 def test_the_folder_comes_from_the_caller_then_the_environment(monkeypatch, tmp_path):

@@ -135,7 +135,7 @@ def test_refusals(rough, other, options, message):
 
 def test_a_best_response_wins_its_targets_exploitability():
     game = {"oop": "badugi", "ip": "badugi, 5 tri+", "pot": "5bb", "start": "bet4", "cap": 2}
-    target = badugi.opponent("always-raise", like=badugi.spot(**game, iterations=2))
+    target = badugi.opponent("always-raise", like=badugi.spot(**game, levels=1, iterations=2))
     responder = badugi.best_response(target)
     found = badugi.compare(target, responder, hands=200)
     assert found.model_mbb == pytest.approx(-badugi.exploitability(target).exploitability_mbb, abs=0.01)

@@ -23,7 +23,7 @@ LOCKS = [
 
 
 def solve_spot(locks=(), **changes):
-    options = {"pot": "6bb", "start": "draw2", "cap": 2, "iterations": 30, **QUIET, **changes}
+    options = {"pot": "6bb", "start": "draw2", "cap": 2, "levels": 1, "iterations": 30, **QUIET, **changes}
     return badugi.spot("badugi, tri", "badugi, tri", locks=locks, **options)
 
 

@@ -45,10 +45,12 @@ def test_a_solve_too_large_for_this_machine_is_still_planned():
     assert json.loads(json.dumps(planned.to_dict(), allow_nan=False)) == planned.to_dict()
 
 
-def test_a_scaled_up_tree_is_close_to_the_shaped_one(monkeypatch):
-    options = {"cap": 2, "abstraction": Abstraction.adaptive(150e6), "workers": 4, "threads": 1}
+@pytest.mark.parametrize(("levels", "largest_shaped"), [(1, 50_000_000), (3, 35_000_000)])
+def test_a_scaled_up_tree_is_close_to_the_shaped_one(monkeypatch, levels, largest_shaped):
+    options = {"cap": 2, "abstraction": Abstraction.adaptive(150e6), "levels": levels, "workers": 4, "threads": 1}
     shaped = badugi.plan(**options)
-    monkeypatch.setattr(sizing, "_LARGEST_SHAPED", 50_000_000)
+    assert (shaped.levels, shaped.tilt, "and a tilt" in str(shaped)) == (levels, levels > 1, levels > 1)
+    monkeypatch.setattr(sizing, "_LARGEST_SHAPED", largest_shaped)
     scaled = badugi.plan(**options)
     assert scaled.extrapolated and not shaped.extrapolated
     for figure in ("cells", "memory_per_worker", "seconds"):
@@ -57,12 +59,12 @@ def test_a_scaled_up_tree_is_close_to_the_shaped_one(monkeypatch):
 
 def test_a_huge_budget_stops_at_the_lossless_game(monkeypatch):
     monkeypatch.setattr(sizing, "_LARGEST_SHAPED", 50_000_000)
-    huge = badugi.plan(cap=2, abstraction=Abstraction.adaptive(1e13))
+    huge = badugi.plan(cap=2, abstraction=Abstraction.adaptive(1e13), levels=1)
     assert huge.extrapolated and 1e9 < huge.cells <= badugi.plan(cap=2, abstraction=LOSSLESS).cells
 
 
 def test_a_memory_limit_holds_for_each_worker():
-    one, three = (badugi.plan(cap=2, memory=800_000_000, workers=n, threads=1) for n in (1, 3))
+    one, three = (badugi.plan(cap=2, memory=800_000_000, levels=1, workers=n, threads=1) for n in (1, 3))
     assert 0.95 * 800e6 < three.memory_per_worker <= 800e6 and three.fits
     assert three.cells == pytest.approx(3 * one.cells, rel=0.15)
     assert badugi.plan(cap=2, memory=10_000_000).fits is False

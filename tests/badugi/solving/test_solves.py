@@ -45,6 +45,7 @@ def test_settings_from_keywords():
         ({"memory": 4}, "give a unit"),
         ({"memory": "4,5GB"}, "a size such as"),
         ({"preset": "best"}, "no preset"),
+        ({"tilt": "no"}, "True or False"),
         ({"resume": True}, "name one"),
         ({"output": 3}, "must be a path"),
         ({"locks": "bb is bad"}, "in the lock"),
@@ -84,17 +85,20 @@ def test_a_bad_spot_is_named(changes, message):
 
 
 def test_a_spot_stops_at_a_hundredth_of_the_pot_unless_told_otherwise():
-    record = badugi.spot("bb:call", "utg:open", pot="8bb", start="draw3", cap=2, **QUIET).record
+    record = badugi.spot("bb:call", "utg:open", pot="8bb", start="draw3", cap=1, **QUIET).record
+    assert (record.settings["levels"], record.settings["tilt"]) == ("3", "no")
     assert record.stopped_by == "target" and record.exploitability_mbb <= 80
     assert prepare_spot("any", "any", pot="8bb")[1].target_mbb == 80
     assert prepare_spot("any", "any", pot="8bb", iterations=5)[1].target_mbb is None
+    tilted = prepare_spot("any", "any", pot="8bb", tilt=True)[1]
+    assert (tilted.target_mbb, tilted.last_iteration) == (None, tilted.defaults.iterations)
     assert prepare_spot("any", "any", pot="8bb", locks=["oop never snows", "ip never snows"])[1].target_mbb is None
 
 
 def test_a_spot_matches_the_textbook_and_saves(tmp_path):
     """Equal numbers of winners and bluffs against a bluff-catcher: a bet of 2 into 4 is called 2 times in 3, and one
     bluff goes with every three winners."""
-    spot = badugi.spot("432A, KQJT", "9 badugi", pot="4bb", start="bet4", cap=1, iterations=500, **QUIET)
+    spot = badugi.spot("432A, KQJT", "9 badugi", pot="4bb", start="bet4", cap=1, levels=1, iterations=500, **QUIET)
     assert spot.query("KQJT").probabilities["bet"] == pytest.approx(1 / 3, abs=0.02)
     assert spot.table("b").frequencies["call"] == pytest.approx(2 / 3, abs=0.02)
     spot.save(tmp_path / "spot.badugi")

@@ -28,7 +28,7 @@ def test_csv_holds_the_table(small):
 
 
 def test_a_spreadsheet_cannot_take_the_text_for_anything_else():
-    spot = badugi.spot("tri", "tri", pot="6bb", start="draw3", cap=1, iterations=2, progress=False)
+    spot = badugi.spot("tri", "tri", pot="6bb", start="draw3", cap=1, levels=1, iterations=2, progress=False)
     rows = rows_of(badugi.export(spot, depth=2, all_lines=True))
     histories = {row["history"] for row in rows}
     assert {"/", "/0", "/01", "/12"} <= histories

@@ -141,7 +141,7 @@ def test_a_plan_uses_the_clusters_own_workers(farm):
 
 def test_a_spot_without_subgames_needs_no_worker(farm):
     farm.resize(2)
-    options = {"pot": "4bb", "start": "bet4", "iterations": 5, "progress": False}
+    options = {"pot": "4bb", "start": "bet4", "levels": 1, "iterations": 5, "progress": False}
     there, here = badugi.spot("any", "any", client=farm.address, **options), badugi.spot("any", "any", **options)
     assert contents(core_of(there).stored) == contents(core_of(here).stored)
 

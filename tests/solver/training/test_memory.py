@@ -59,10 +59,29 @@ def test_a_huge_budget_is_no_obstacle_to_a_small_game():
         memory.check_budget(PublicState.start(Rules(cap=12)), 1e13)
 
 
+def test_a_tilted_tree_fills_its_memory_with_the_tables_of_the_tilt_counted():
+    problem, backend = Problem.dealt(PublicState.start(Rules(cap=2))), LocalBackend(2)
+    base = memory.BASE_BYTES + memory.TILT_BYTES
+    plan = make_plan(problem, Settings(memory=base + 100_000_000), backend)
+    assert plan.layout.buckets.is_tilted and 50e6 < backend.peak_bytes(plan) - base <= 100e6
+    with pytest.raises(BadugiError, match="--no-tilt saves"):
+        make_plan(problem, Settings(memory=base), backend)
+
+
+@pytest.mark.parametrize("levels", [2, 3, 6])
+def test_a_tilted_cell_counts_three_times_whatever_its_levels(levels):
+    problem, tree = Problem.dealt(PublicState.start(Rules(cap=1))), Abstraction.uniform(16, 1)
+    blind, tilted = (
+        make_plan(problem, Settings(abstraction=tree, **options), LocalBackend(1))
+        for options in ({}, {"levels": levels, "tilt": True})
+    )
+    assert memory.budget_cells(tilted).tolist() == (3 * memory.budget_cells(blind)).tolist()
+
+
 def test_more_memory_buys_a_finer_tree_that_still_fits():
     problem, backend = Problem.dealt(PublicState.start(Rules(cap=3), STAGES.index("draw1"), 900)), LocalBackend(2)
     budgets = [memory.BASE_BYTES + extra for extra in (100_000_000, 400_000_000)]
-    needs = [backend.peak_bytes(make_plan(problem, Settings(memory=budget), backend)) for budget in budgets]
+    needs = [backend.peak_bytes(make_plan(problem, Settings(memory=budget, levels=1), backend)) for budget in budgets]
     assert 0.8 * budgets[0] < needs[0] <= budgets[0] and 0.8 * budgets[1] < needs[1] <= budgets[1]
     with pytest.raises(BadugiError, match="the smallest tree of this game needs"):
         make_plan(problem, Settings(memory=memory.BASE_BYTES // 2), backend)

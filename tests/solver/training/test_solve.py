@@ -88,6 +88,18 @@ def test_a_resumed_solve_keeps_its_levels_and_refuses_others(settings):
     assert tables(solve(PROBLEM, replace(settings, resume=True))) == tables(solve(PROBLEM, replace(TINY, levels=3)))
 
 
+def test_a_solve_without_levels_resumes_without_them_whatever_the_default(settings):
+    problem = Problem.dealt(PublicState.start(Rules(cap=1)))
+    settings = replace(settings, abstraction=Abstraction.adaptive(1), resume=True)
+    solve(problem, replace(settings, levels=1), stop_at(1))
+    with pytest.raises(BadugiError, match="levels 1 against 3; tilt no against yes"):
+        solve(problem, replace(settings, tilt=True), never_trains)
+    assert solve(problem, settings).record.settings["levels"] == "1"
+    # Only the finished file is left, and `force` starts anew.
+    assert training.settled(problem, settings).levels == 1
+    assert training.settled(problem, replace(settings, force=True)).tilt
+
+
 def test_a_kept_checkpoint_trains_further(settings):
     solve(PROBLEM, replace(settings, iterations=4, keep_checkpoint=True))
     assert tables(solve(PROBLEM, replace(settings, resume=True))) == tables(solve(PROBLEM, TINY))

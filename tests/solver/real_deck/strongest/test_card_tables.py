@@ -5,8 +5,8 @@ import pytest
 
 from badugi_game.values import N_VALUES, best_first, value_of
 from badugi_solver.features import CONSTANT
+from badugi_solver.real_deck import _tabulating
 from badugi_solver.real_deck.holdings import HELD, the_deck
-from badugi_solver.real_deck.strongest import _tabulating
 
 
 def features(cards):
