@@ -1,5 +1,6 @@
 """What a strategy file's chunks hold: the game and its buckets, and each tree's shape, probabilities and EVs."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -156,16 +157,18 @@ def read_table(container: Container, tree: Tree, prefix: str) -> PolicyTable:
                 container.name, f"the values of part {prefix} do not fit its tree", "values_misfit", part=prefix
             )
         evs = vectors.reshape(-1, 2, tree.buckets.model.n_states)
-    return PolicyTable(tree, cells, evs, _read_tilts(container, tree, prefix) if tree.buckets.is_tilted else None)
+    return PolicyTable(tree, cells, evs, _read_tilts(container, tree, prefix))
 
 
-def _read_tilts(container: Container, tree: Tree, prefix: str) -> Tilts:
-    data = container.read(f"{prefix}/tilts", Tilts.most_bytes(tree.n_tilts))
-    try:
-        return Tilts.from_bytes(data, tree.n_tilts)
-    except ValueError as error:
-        message = f"the tilts of part {prefix} do not fit its tree"
-        raise damaged(container.name, message, "tilts_misfit", part=prefix) from error
+def _read_tilts(container: Container, tree: Tree, prefix: str) -> Tilts | None:
+    name, message = f"{prefix}/tilts", f"the tilts of part {prefix} do not fit its tree"
+    if tree.buckets.is_tilted:
+        data = container.read(name, Tilts.most_bytes(tree.n_tilts))
+        with suppress(ValueError):
+            return Tilts.from_bytes(data, tree.n_tilts)
+    elif name not in container.entries:
+        return None
+    raise damaged(container.name, message, "tilts_misfit", part=prefix)
 
 
 def _most_decisions(tree: Tree) -> int:

@@ -1,7 +1,8 @@
 """The strategy file: a container (container.py) of tables (chunks.py) with a record of the solve.
 
 The chunks are ``ranges``, ``buckets``, ``menus``, ``trunk/{flags,rows,values}`` and, for each subgame ``n``,
-``n/{shape,flags,rows}`` and ``n/values`` where it starts with the second betting round. docs/files.md has the details.
+``n/{shape,flags,rows}`` and ``n/values`` where it starts with the second betting round. A tilt adds ``tilts`` to each
+part. docs/files.md has the details.
 """
 
 import math
@@ -26,7 +27,7 @@ _CACHE_BYTES = 400 << 20
 
 @dataclass(frozen=True)
 class SolveRecord:
-    """How a strategy was made, and what was measured on the stored tables, in the independent-deck model."""
+    """How a strategy was made, and what was measured on the stored tables, in their card model."""
 
     iterations: int
     seconds: float  # of training

@@ -4,34 +4,18 @@ Plain rounding shifts how often a whole range bets or folds, and an exploiter fe
 error, weighted by its reach, is carried into the next. Quiet decisions get coarser steps, and a bucket repeats its
 neighbour while the carried error stays small, which is what makes a file small. Decisions that the player never
 reaches are left as zeros.
-
-A tree with tilts is trained with one level. Here each bucket's shares are spread over the stored tree's levels by the
-slopes, in such a way that the model's range still takes each action as often.
 """
-from libc.math cimport INFINITY, exp, fabs, sqrt
+from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 from badugi_abstractions.tree cimport (
-    CERTAIN, FIRST_LINE, FOLD, IP, LAST_ROUND, N_COUNTS, OOP, TILT_GROUP, Block, Decision, Line, Node, TreeView, address,
-    bet_at, child_of, draw_at, n_groups, view_tree,
+    CERTAIN, FIRST_LINE, FOLD, IP, LAST_ROUND, N_COUNTS, OOP, Block, Decision, Line, Node, TreeView, address, bet_at,
+    child_of, draw_at, view_tree,
 )
-from badugi_solver.features cimport N_FEATURES, Row, dot, row_at, row_times
 from badugi_solver.simd.vectors cimport flush_denormals, restore_float_mode, scale, total
 from badugi_solver.training._tilting cimport Entry
+from badugi_solver.training.spreading cimport Tilted, record_taking, spread_bucket
 from badugi_solver.training.transitions cimport Transition, carry_range
-
-cdef enum:
-    MAX_LEVELS = 24
-    MAX_SPARES = 15
-
-cdef struct Tilted:
-    # `TiltedRounding` of tilted_regrets.py.
-    const Entry** entries  # by block and seat
-    const float* slopes
-    const float* level_means  # (cards seen, spare cards, levels, features)
-    const float* level_shares  # (spare cards, levels)
-    float* taking  # laid out as the slopes, a row of tilts for each action: how much of each bucket takes it
-    float* masses  # (blocks, 2)
 
 cdef struct Job:
     TreeView tree
@@ -71,79 +55,16 @@ cdef inline void average_strategy(const Job* job, int64_t cell, int n, int width
         out[a] /= kept
 
 
-cdef void spread_step(const double* odds, const float* reach, int stride, int n, double share, double* out) noexcept nogil:
-    """Write the share that goes on at each of `n` levels: in all, `share` of `reach`, at odds in proportion to `odds`."""
-    cdef int level, _attempt
-    cdef double going, whole, factor = share / (1 - share)
-    for _attempt in range(40):
-        going = whole = 0
-        for level in range(n):
-            out[level] = factor * odds[level] / (1 + factor * odds[level])
-            going, whole = going + reach[level * stride] * out[level], whole + reach[level * stride]
-        if whole == 0 or fabs(going - share * whole) < 1e-3 * share * (1 - share) * whole:
-            return
-        factor *= share * (whole - going) / ((1 - share) * going)
-
-
-cdef void level_odds(const Job* job, Decision decision, int step, int bucket, double* out) noexcept nogil:
-    """How much likelier each level is to go on. What a level leaves of a score's spread is taken to be logistic."""
-    cdef const Block* block = decision.block
-    cdef const Entry* entry = job.tilted.entries[2 * (block - job.tree.blocks) + decision.seat]
-    cdef int level, n = block.n_levels, first = entry.n_spares[bucket] * n
-    cdef const float* means = job.tilted.level_means + (block.seen[decision.seat] * (MAX_SPARES + 1) * n + first) * N_FEATURES
-    cdef Row slopes = row_at(job.tilted.slopes + (decision.tilt + step * n_groups(block) + bucket // TILT_GROUP) * N_FEATURES)
-    cdef double size = sqrt(dot(slopes, row_times(slopes, row_at(entry.metric))) + 1e-37)
-    cdef double whole = entry.spreads[bucket] * entry.spreads[bucket], left = whole
-    for level in range(n):
-        out[level] = dot(slopes, row_at(means + level * N_FEATURES)) / size
-        left -= job.tilted.level_shares[first + level] * out[level] * out[level]
-    for level in range(n):
-        out[level] = exp(1.7 * out[level] / sqrt(max(left, 0.1 * whole) + 1e-9))
-
-
-cdef void spread_over_levels(
+cdef void spread_decision(
     const Job* job, Decision decision, Decision trained, const float* reach, float* out
 ) noexcept nogil:
     """Write the probabilities (actions, width) of a decision that was trained with one level."""
-    cdef int a, level, bucket, n = decision.n_actions, width = decision.block.width, stride = decision.block.stride
-    cdef int n_levels = decision.block.n_levels
+    cdef const Entry* entry = job.tilted.entries[2 * (decision.block - job.tree.blocks) + decision.seat]
     cdef double[N_COUNTS] exact
-    cdef double[MAX_LEVELS] odds, going
-    cdef float* left = out + (n - 1) * width
-    cdef double later, share
-    for bucket in range(stride):
-        average_strategy(job, trained.offset + bucket, n, stride, exact)
-        for level in range(n_levels):
-            left[level * stride + bucket] = reach[level * stride + bucket] + 1e-30
-        for a in range(n - 1):
-            later = 0
-            for level in range(a + 1, n):
-                later += exact[level]
-            share = later / (later + exact[a]) if later else 0
-            for level in range(n_levels):
-                going[level] = share
-            if 0 < share < 1 and decision.tilt >= 0:
-                level_odds(job, decision, a, bucket, odds)
-                spread_step(odds, left + bucket, stride, n_levels, share, going)
-            for level in range(n_levels):
-                out[a * width + level * stride + bucket] = 1 - going[level]
-                left[level * stride + bucket] *= going[level]
-        for level from bucket <= level < width by stride:
-            share = 1
-            for a in range(n - 1):
-                later = share * out[a * width + level]
-                out[a * width + level], share = later, share - later
-            left[level] = share
-
-
-cdef void record_taking(const Job* job, Decision decision, const float* rows) noexcept nogil:
-    """`rows` (actions, width) hold the range that takes each action."""
-    cdef int a, column, width = decision.block.width
-    cdef float* taking
-    for a in range(decision.n_actions):
-        taking = job.tilted.taking + (decision.tilt + a * n_groups(decision.block)) * TILT_GROUP
-        for column in range(width):
-            taking[column % decision.block.stride] += rows[a * width + column]
+    cdef int bucket
+    for bucket in range(decision.block.stride):
+        average_strategy(job, trained.offset + bucket, decision.n_actions, decision.block.stride, exact)
+        spread_bucket(out + bucket, &job.tilted, entry, decision, bucket, exact, reach + bucket)
 
 
 cdef inline void share_steps(const double* wanted, const double* exact, int n, int steps, int* out) noexcept nogil:
@@ -210,7 +131,7 @@ cdef void round_decision(
     while own.weights[first] <= 0:
         first += 1
     if spreads:
-        spread_over_levels(job, decision, trained, own.weights, rows)
+        spread_decision(job, decision, trained, own.weights, rows)
     for bucket in range(first, width):
         reach = own.weights[bucket]
         if reach > 0:
@@ -241,7 +162,7 @@ cdef void round_decision(
         out[a].mass = total(rows + a * width, width)
         out[a].weights = rows + a * width if out[a].mass > 0 else NULL
     if decision.tilt >= 0:
-        record_taking(job, decision, rows)
+        record_taking(&job.tilted, decision, rows)
 
 
 cdef inline const Block* as_trained(const Job* job, const Block* block) noexcept nogil:

@@ -13,7 +13,7 @@ import numpy as np
 
 cimport cython
 from libc.math cimport lrintf, sqrtf
-from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcpy
 
 from badugi_abstractions.tree cimport (
@@ -28,7 +28,7 @@ from badugi_solver.payoffs cimport fold_result, stake_after
 from badugi_solver.real_deck.holdings cimport Outcomes, view_outcomes
 from badugi_solver.simd.vectors cimport (
     LANES, add, fill, flush_denormals, if_above, lane_sum, lane_sums, lanes, larger, load, minus, over, plus,
-    restore_float_mode, scale, splat, store, times, total,
+    prefetch, restore_float_mode, scale, splat, store, times, total,
 )
 from badugi_solver.training._cfr cimport NO_MASS, Kernel, Pass, draw_lazily, enter, regret_weight
 
@@ -40,7 +40,7 @@ cdef float SHIFT_STEP = 0.02
 # Our own range is needed only for its means, which must be known after an action that it never takes.
 cdef float LEAST_OWN_SHARE = 1e-3
 # Buckets with less than this share of a range do not draw: ours, and the opponent's.
-cdef float LEAST_OWN_DRAWN = 3e-5, LEAST_DRAWN = 1e-7
+cdef float LEAST_OWN_DRAWN = 5e-4, LEAST_DRAWN = 1e-7
 # How much a bucket that is nearly indifferent counts towards its group's slope, beside one that mixes.
 cdef float NEARLY_MIXING = 0.02
 cdef float TINY = 1e-37
@@ -56,6 +56,7 @@ cdef struct Tilting:
     const Entry** entries  # by block and seat
     float* slopes  # a row for each tilt. Its constant is the opponent's mass, summed in the same way.
     float slope_discount
+    float opponent_tilt
 
 cdef struct Range:
     float* masses
@@ -134,7 +135,7 @@ cdef void split(Tilting* p, Decision decision, Range whole, Range* parts, float*
     for a in range(n - 1):
         for i from 0 <= i < width by LANES:
             u = minus(splat(1), times(splat(2), load(going + a * width + i)))
-            gap = times(half_gap(u), load(entry.spreads + i))
+            gap = times(times(half_gap(u), load(entry.spreads + i)), splat(1 if is_own else p.opponent_tilt))
             store(scratch + i, times(gap, minus(u, splat(1))))
             store(scratch + width + i, times(gap, plus(u, splat(1))))
         for first from 0 <= first < width by TILT_GROUP:
@@ -151,8 +152,7 @@ cdef inline lanes halves_added(Row row) noexcept nogil:
 
 
 cdef void update(
-    Tilting* p, Decision decision, Ranges at, const Range* parts, const float* going, float* evs, float* out,
-    float* scratch,
+    Tilting* p, Decision decision, Ranges at, const Range* parts, const float* going, float* evs, float* out
 ) noexcept nogil:
     """Update an own decision from its actions' `evs` (n, width, features), and add its EVs to `out`.
 
@@ -169,7 +169,7 @@ cdef void update(
     cdef float[LANES] bonus, weight
     cdef lanes g, u, gap, signal, margin, mixing, weight_sum, regret
     cdef lanes positive = splat(p.plain.positive_discount), negative = splat(p.plain.negative_discount)
-    cdef Row along, gain, gains
+    cdef Row along, gain, gains, constant = row_at(ONLY_CONSTANT)
     for i from 0 <= i < n * width by LANES:
         regret = load(regrets + i)
         store(regrets + i, times(regret, if_above(regret, splat(0), positive, negative)))
@@ -205,9 +205,9 @@ cdef void update(
                     gain = row_at(onward + (i + k) * F)
                     gains = plus_scaled(gains, gain, weight[k])
                     gain = plus_scaled(row_at(stopping + (i + k) * F), gain, going[a * width + i + k])
-                    put_row(onward + (i + k) * F, plus_scaled(gain, row_at(ONLY_CONSTANT), bonus[k]))
-            gains = row_times(gains, row_minus(row_of(1), row_at(ONLY_CONSTANT)))
-            gains = plus_scaled(row_times(row_at(ONLY_CONSTANT), row_of(at.opponent.mass)), gains, 1 / lane_sum(weight_sum))
+                    put_row(onward + (i + k) * F, plus_scaled(gain, constant, bonus[k]))
+            gains = row_times(row_times(gains, row_of(1 / lane_sum(weight_sum))), row_minus(row_of(1), constant))
+            gains = plus_scaled(gains, constant, at.opponent.mass)
             put_row(p.slopes + tilt * F, plus_scaled(gains, row_at(p.slopes + tilt * F), p.slope_discount))
     add(out, onward, width * F)
 
@@ -281,7 +281,7 @@ cdef void bet(Tilting* p, const Block* block, int index, Ranges at, float* out, 
         else:
             draws(p, block, block.first_line + FIRST_LINE - child, after, evs, scratch)
     if mine:
-        update(p, decision, at, parts, going, rows, out, scratch)
+        update(p, decision, at, parts, going, rows, out)
 
 
 cdef void draws(Tilting* p, const Block* block, int line_index, Ranges at, float* out, float* scratch) noexcept nogil:
@@ -290,7 +290,9 @@ cdef void draws(Tilting* p, const Block* block, int line_index, Ranges at, float
     cdef int width = block.width
     if tilt_at(&p.plain.tree, block, line, 0) < 0:
         fill(scratch, 0, width)
-        draw_lazily(&p.plain, block, line_index, at.stake, at.opponent.masses, at.opponent.mass, scratch, scratch + width)
+        draw_lazily(
+            &p.plain, block, line_index, at.stake, at.opponent.masses, at.opponent.mass, scratch, scratch + width
+        )
         add_plain_evs(out, scratch, at.opponent, width)
     else:
         draw(p, block, line, -1, at, out, scratch)
@@ -327,7 +329,7 @@ cdef void draw(
         else:
             use_link(p, p.plain.links + child_of(line, first, count) * 2 * (1 + F) * width, width, after, evs)
     if mine:
-        update(p, decision, at, parts, going, rows, out, scratch)
+        update(p, decision, at, parts, going, rows, out)
 
 
 cdef inline Ranges ranges_in(float* link, int width, float stake) noexcept nogil:
@@ -349,8 +351,8 @@ cdef void use_link(const Tilting* p, float* link, int width, Ranges at, float* o
 cdef void next_round(Tilting* p, int index, int width_before, Ranges at, float* out, float* scratch) noexcept nogil:
     """Deal the new cards and play block `index`. `at` and `out` are in the buckets before the draw."""
     cdef const Block* block = p.plain.tree.blocks + index
-    cdef int width = block.width
-    if tilt_at(&p.plain.tree, block, NULL, 0) < 0:
+    cdef int i, width = block.width, first_tilt = tilt_at(&p.plain.tree, block, NULL, 0)
+    if first_tilt < 0:
         fill(scratch, 0, width_before)
         enter(&p.plain, index, at.stake, at.opponent.masses, scratch, scratch + width_before)
         add_plain_evs(out, scratch, at.opponent, width_before)
@@ -359,6 +361,11 @@ cdef void next_round(Tilting* p, int index, int width_before, Ranges at, float* 
     cdef float* evs = scratch
     scratch += width * F
     cdef Ranges drawn = Ranges(take_range(&scratch, width), take_range(&scratch, width), at.stake)
+    # The block's first rows arrive from memory while the ranges are carried across.
+    for i in range(0, min(16 * width, 1024), 16):
+        prefetch(p.plain.regrets + block.offset + i)
+        prefetch(p.plain.averages + block.offset + i)
+        prefetch(p.slopes + first_tilt * F + i)
     carry(&drawn.opponent, entry_of(p, block, 1 - p.plain.seat), at.opponent, LEAST_DRAWN, scratch)
     carry(&drawn.own, own, at.own, LEAST_OWN_DRAWN, scratch)
     scale(drawn.own.masses, drawn.own.masses, 1 / (drawn.own.mass + TINY), width)
@@ -376,7 +383,7 @@ cdef void carry(Range* out, const Entry* entry, Range before, float least_share,
     """The range after a draw. A bucket that it does not reach has its typical mean."""
     cdef const Moves* moves = entry.stages
     cdef int i, n = moves.n_after
-    cdef float least = least_share * before.mass
+    cdef float mass, least = least_share * before.mass
     cdef float* sums = out.means if moves[1].ends == NULL else scratch
     fill(sums, 0, n * F)
     for i in range(moves.n_before):
@@ -386,15 +393,15 @@ cdef void carry(Range* out, const Entry* entry, Range before, float least_share,
         moves, n = moves + 1, moves[1].n_after
         fill(out.means, 0, n * F)
         for i in range(moves.n_before):
-            if sums[i * F + CONSTANT] > 0:
-                least = sums[i * F + CONSTANT]
-                add_moves(out.means, moves, i, row_times(row_at(sums + i * F), row_of(1 / least)), least * SHIFT_STEP)
+            mass = sums[i * F + CONSTANT]
+            if mass > 1e-30:
+                add_moves(out.means, moves, i, row_times(row_at(sums + i * F), row_of(1 / mass)), mass * SHIFT_STEP)
     for i in range(n):
-        least = out.means[i * F + CONSTANT]
-        out.masses[i] = least * SHIFT_STEP
+        mass = out.means[i * F + CONSTANT]
+        out.masses[i] = mass * SHIFT_STEP
         put_row(
             out.means + i * F,
-            row_times(row_at(out.means + i * F), row_of(1 / least)) if least > 1e-30 else row_at(entry.typical + i * F),
+            row_times(row_at(out.means + i * F), row_of(1 / mass)) if mass > 1e-30 else row_at(entry.typical + i * F),
         )
     out.mass = total(out.masses, n)
 
@@ -473,7 +480,8 @@ cdef class TiltingKernel:
         self.base.slopes = <float*> address(owner.slopes, sizeof(float))
 
     cdef Tilting begin(self, step):
-        return Tilting(self.plain.begin(step), self.base.entries, self.base.slopes, step.slope_discount)
+        cdef Pass plain = self.plain.begin(step)
+        return Tilting(plain, self.base.entries, self.base.slopes, step.slope_discount, step.opponent_tilt)
 
     def run_subgame(self, step, float[::1] link, float[::1] scratch):
         """Replace both ranges before the draw, `link`, by the EVs. Returns the work done, counted in plain cells."""

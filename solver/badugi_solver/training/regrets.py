@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float32]
 #: A lazy draw counts as reached at least this often by the seat that learns, which could always choose to go there.
 _LEAST_REACH = 0.1
+_OPPONENT_TILT = 1.0
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Step:
     patience: tuple[float, float, float]
     least_reach: float
     slope_discount: float
+    opponent_tilt: float
 
     @classmethod
     def of(cls, iteration: int, seat: int, patience: float, floored: bool = False) -> "Step":
@@ -42,7 +44,8 @@ class Step:
         growth, (negative, power) = iteration**1.5, (1e-20, 4) if floored else (0.5, 3)
         weight, slope_discount = (iteration / 100) ** power, (iteration / (iteration + 1)) ** 3
         patiences = (0, patience, patience)
-        return cls(iteration, seat, growth / (growth + 1), negative, weight, patiences, _LEAST_REACH, slope_discount)
+        discounts = growth / (growth + 1), negative
+        return cls(iteration, seat, *discounts, weight, patiences, _LEAST_REACH, slope_discount, _OPPONENT_TILT)
 
 
 @dataclass(frozen=True)

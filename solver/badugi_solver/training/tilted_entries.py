@@ -1,4 +1,4 @@
-"""How each seat enters each tilted block, as _tilting.pyx takes it: a draw that moves mean features, and their spread."""
+"""How each seat enters each tilted block, for _tilting.pyx: a draw that moves mean features, and their spread."""
 
 from functools import cache, lru_cache
 from typing import Any
@@ -120,4 +120,5 @@ def _moves(
     order, floats = np.argsort(sources, kind="stable"), (array.astype(np.float32) for array in (shares, deviations))
     numbers = (array.astype(np.int32) for array in (order, sources, targets))
     kernel = load_kernel("badugi_solver.training._tilting")
-    return *kernel.tabulate_moves(draw, *numbers, *floats, n_sources, n_targets), n_targets
+    ends, moves = kernel.tabulate_moves(draw, *numbers, *floats, n_sources, n_targets)
+    return ends, moves, n_targets

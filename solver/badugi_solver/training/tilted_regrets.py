@@ -107,7 +107,8 @@ class TiltedRegrets(Regrets):
         tree, model = self.stored, self.stored.buckets.model
         assert model.levels is not None
         (dealt, ways), taking = _starting_holdings(model), np.zeros_like(self.slopes)
-        ranges, weights = np.ascontiguousarray(ranges[:, : model.width]), ranges[:, model.width :]
+        weights: NDArray[np.floating] = ranges[:, model.width :]
+        ranges = np.ascontiguousarray(ranges[:, : model.width])
         if tree.is_trunk:
             weights = (self._by_value(ranges) / value_counts())[:, dealt["hand"]["value"]] * ways
         masses, level_means = np.zeros((len(tree.blocks), 2), np.float32), _level_means(model.levels)

@@ -310,9 +310,8 @@ cdef class Walker:
         cdef Walk* walk = &self.walk
         memcpy(walk.room.sorter.unsorted, address(holdings, sizeof(Held)), len(holdings) * sizeof(Held))
         self.first_range().n_seen = HAND_SIZE
-        form_groups(
-            self.first_range(), &walk.cards.deck, &walk.table, &walk.room.sorter, len(holdings), walk.table.tilts != NULL
-        )
+        singly = walk.table.tilts != NULL
+        form_groups(self.first_range(), &walk.cards.deck, &walk.table, &walk.room.sorter, len(holdings), singly)
 
     def walk_trunk(self, const double[::1] weights, const float[::1] own, float stake, float[::1] scratch):
         """`weights` (1092) are those of each of the opponent's holdings, by value, and `own` (1096) is the exploiter's

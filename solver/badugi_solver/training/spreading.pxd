@@ -1,0 +1,89 @@
+# A tree with tilts is trained with one level. Here a bucket's shares are spread over the stored tree's levels by the
+# slopes, in such a way that the model's range still takes each action as often.
+from libc.math cimport exp, fabs, sqrt
+
+from badugi_abstractions.tree cimport TILT_GROUP, Decision, n_groups
+from badugi_solver.features cimport N_FEATURES, Row, dot, row_at, row_times
+from badugi_solver.training._tilting cimport Entry
+
+cdef enum:
+    # These mirror levels.py.
+    MAX_LEVELS = 24
+    MAX_SPARES = 15
+
+cdef struct Tilted:
+    # `TiltedRounding` of tilted_regrets.py.
+    const Entry** entries  # by block and seat
+    const float* slopes
+    const float* level_means  # (cards seen, spare cards, levels, features)
+    const float* level_shares  # (spare cards, levels)
+    float* taking  # laid out as the slopes, a row of tilts for each action: how much of each bucket takes it
+    float* masses  # (blocks, 2)
+
+
+cdef inline void level_odds(
+    double* out, const Tilted* tilted, const Entry* entry, Decision decision, int tilt, int bucket
+) noexcept nogil:
+    """How much likelier each level is to go on. What a level leaves of a score's spread is taken to be logistic."""
+    cdef int level, n = decision.block.n_levels, first = entry.n_spares[bucket] * n
+    cdef int first_mean = decision.block.seen[decision.seat] * (MAX_SPARES + 1) * n + first
+    cdef Row slopes = row_at(tilted.slopes + tilt * N_FEATURES)
+    cdef double size = sqrt(dot(slopes, row_times(slopes, row_at(entry.metric))) + 1e-37)
+    cdef double variance = entry.spreads[bucket] * entry.spreads[bucket], left = variance
+    for level in range(n):
+        out[level] = dot(slopes, row_at(tilted.level_means + (first_mean + level) * N_FEATURES)) / size
+        left -= tilted.level_shares[first + level] * out[level] * out[level]
+    for level in range(n):
+        out[level] = exp(min(max(1.7 * out[level] / sqrt(max(left, 0.1 * variance) + 1e-9), -12), 12))
+
+
+cdef inline void spread_step(double* out, const double* odds, const double* reach, int n, double share) noexcept nogil:
+    """Write what goes on at each of `n` levels: in all, `share` of `reach`, at odds in proportion to `odds`."""
+    cdef int level, _attempt
+    cdef double going, whole, factor = share / (1 - share)
+    for _attempt in range(40):
+        going = whole = 0
+        for level in range(n):
+            out[level] = factor * odds[level] / (1 + factor * odds[level])
+            going, whole = going + reach[level] * out[level], whole + reach[level]
+        if not 0 < going < whole or fabs(going - share * whole) < 1e-3 * share * (1 - share) * whole:
+            return
+        factor *= share * (whole - going) / ((1 - share) * going)
+
+
+cdef inline void spread_bucket(
+    float* out, const Tilted* tilted, const Entry* entry, Decision decision, int bucket, const double* shares,
+    const float* reach,
+) noexcept nogil:
+    """From a bucket's `shares` by action. `out` (actions, width) and `reach` (width) begin at its first level."""
+    cdef int a, level, later, tilt, n = decision.n_actions, n_levels = decision.block.n_levels
+    cdef int width = decision.block.width, stride = decision.block.stride
+    cdef double[MAX_LEVELS] odds, going, left, arriving
+    cdef double onward, share
+    for level in range(n_levels):
+        left[level] = 1
+    for a in range(n):
+        onward = 0
+        for later in range(a + 1, n):
+            onward += shares[later]
+        share = onward / (onward + shares[a]) if onward else 0
+        for level in range(n_levels):
+            going[level], arriving[level] = share, left[level] * (reach[level * stride] + 1e-30)
+        if 0 < share < 1 and decision.tilt >= 0:
+            tilt = decision.tilt + a * n_groups(decision.block) + bucket // TILT_GROUP
+            level_odds(odds, tilted, entry, decision, tilt, bucket)
+            spread_step(going, odds, arriving, n_levels, share)
+        for level in range(n_levels):
+            out[a * width + level * stride] = left[level] * (1 - going[level])
+            left[level] *= going[level]
+
+
+cdef inline void record_taking(const Tilted* tilted, Decision decision, const float* rows) noexcept nogil:
+    """`rows` (actions, width) hold the range that takes each action."""
+    cdef int a, run, bucket, width = decision.block.width, stride = decision.block.stride
+    cdef float* taking
+    for a in range(decision.n_actions):
+        taking = tilted.taking + (decision.tilt + a * n_groups(decision.block)) * TILT_GROUP
+        for run from 0 <= run < width by stride:
+            for bucket in range(stride):
+                taking[bucket] += rows[a * width + run + bucket]
