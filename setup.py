@@ -49,7 +49,9 @@ def kernels(suffix: str, flags: list[str]) -> list[Extension]:
                 module = ".".join(name.with_suffix("").parts)
                 extensions.append(Extension(module, [copy.as_posix()], extra_compile_args=FLAGS + flags, **headers))
     directives = {"language_level": 3, "boundscheck": CHECKED, "wraparound": False, "cdivision": True}
-    return cythonize(extensions, compiler_directives=directives, include_path=[str(folder)])
+    # Only where processes fork: elsewhere each would run this file again.
+    processes = os.cpu_count() if sys.platform == "linux" and sys.version_info < (3, 14) else 0
+    return cythonize(extensions, compiler_directives=directives, include_path=[str(folder)], nthreads=processes or 0)
 
 
 class BuildWithStrategy(build_py):

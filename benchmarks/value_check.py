@@ -3,6 +3,7 @@
 Each row is a class of hands taking one action in self-play. The simulation is plain, and uses no model values.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import click
@@ -16,27 +17,28 @@ from badugi_game.cards import HAND_SIZE
 from badugi_game.deal import CARDS_NEEDED
 from badugi_game.notation.ranges import parse_range
 from badugi_game.public_state import PublicState
-from badugi_game.rules import N_DRAWS
+from badugi_game.rules import IP, N_DRAWS
 from badugi_solver.progress import bar
 from badugi_solver.real_deck import _cards
 from badugi_solver.real_deck.estimate import MIN_HANDS, Z_95
+from badugi_solver.real_deck.match import play_match
 from badugi_solver.strategy.policy import Policy
 from benchmarks.tools import table
 
-#: (history, hands, action, discards)
-SPOTS: tuple[tuple[str, str, str, str], ...] = (
-    ("", "7 tri+", "raise", "any"),
-    ("r", "A2xx, A3xx, 23xx", "call", "any"),
-    ("rc/2", "K..J badugi", "draw0", "any"),
-    *(("rc/21/kb", "7 tri+", "call", discards) for discards in ("any", "A-6", "T-K")),
-    *(("rc/21/kbc/11/k", "badugi", "bet", discards) for discards in ("any", "A-6", "T-K")),
-    *(("rc/21/kbc/11/kbc", "8 tri+", "draw1", discards) for discards in ("any", "A-6", "T-K")),
-    *(("rc/21/kbc/11/kbc/11/kb", "7 tri+", "call", discards) for discards in ("any", "A-6", "T-K")),
+#: (history, hands, action). From the first draw on, each has a row for each class of discards.
+SPOTS = (
+    ("", "7 tri+", "raise"),
+    ("r", "A2xx, A3xx, 23xx", "call"),
+    ("rc/2", "K..J badugi", "draw0"),
+    ("rc/21/kb", "7 tri+", "call"),
+    ("rc/21/kbc/11/k", "badugi", "bet"),
+    ("rc/21/kbc/11/kbc", "8 tri+", "draw1"),
+    ("rc/21/kbc/11/kbc/11/kb", "7 tri+", "call"),
 )
 #: The lowest and highest rank that every discard may have.
 _DISCARDS = {"any": (0, 12), "A-6": (0, 5), "T-K": (9, 12)}
 _CHUNK = 500_000
-#: A row stops at this many hands, which gives its value to about 0.03 bb.
+#: A spot stops at this many hands, which gives its value to about 0.03 bb.
 _ENOUGH = 100_000
 
 
@@ -91,34 +93,40 @@ def play_out(
     return results
 
 
-def check(
-    strategy: badugi.Strategy, history: str, held: str, action: str, discards: str, deals: int
-) -> tuple[str, ...] | None:
-    """One row, or None if the strategy hardly ever plays this way."""
-    core, random, members = core_of(strategy), np.random.default_rng(0), parse_range(held) > 0
-    policy, decision, (lowest, highest) = core.policy, core.decision(history), _DISCARDS[discards]
-    parts = []
+def hands_taking(
+    policy: Policy, decision: PublicState, held: str, action: str, deals: int, random: np.random.Generator
+) -> Hands:
+    """The hands in the range `held` that come to `decision` and take `action`, as they are before it."""
+    members, parts = parse_range(held) > 0, []
     for first in range(0, deals, _CHUNK):
         state, hands = policy.start, Hands.dealt(first, min(_CHUNK, deals - first))
-        for name in (*decision.actions, action):
+        for name in decision.actions:
             index = state.legal_actions.index(name)
-            taking = hands.choices(policy, state, random) == index
-            if state == decision:
-                ranks = hands.holdings(state).discarded >> 2
-                taking &= members[hands.values[:, state.player]] & ((ranks >= lowest) & (ranks <= highest)).all(axis=1)
-                parts.append(hands.after(state, 0, taking))  # as they are before the action
-            state, hands = state.play(name), hands.after(state, index, taking)
+            state, hands = state.play(name), hands.after(state, index, hands.choices(policy, state, random) == index)
+        taking = hands.choices(policy, state, random) == state.legal_actions.index(action)
+        parts.append(hands.after(state, 0, taking & members[hands.values[:, state.player]]))
         if sum(len(part.values) for part in parts) >= _ENOUGH:
             break
-    hands = Hands(*(np.concatenate(arrays) for arrays in zip(*(vars(part).values() for part in parts), strict=True)))
-    if len(hands.values) < MIN_HANDS:
-        return None
-    model = core.analyst.action_evs(decision)[index, policy.model.states_of(hands.holdings(decision))].mean()
-    hands = hands.after(decision, index, np.ones(len(hands.values), np.bool_))
-    real = np.concatenate(play_out(policy, state, hands, decision.player, random)) + decision.stake_bb(decision.player)
-    simulated = f"{real.mean():.2f} ± {Z_95 * real.std() / np.sqrt(len(real)):.2f}"
-    where = f"`{history}`" if history else "the first"
-    return where, f"`{held}`", discards, action, f"{model:.2f}", simulated, f"{real.mean() - model:+.2f}"
+    return Hands(*(np.concatenate(arrays) for arrays in zip(*(vars(part).values() for part in parts), strict=True)))
+
+
+def check(strategy: badugi.Strategy, history: str, held: str, action: str, deals: int) -> Iterator[tuple[str, ...]]:
+    """A row for each class of discards with which the strategy plays this way often enough."""
+    core, random = core_of(strategy), np.random.default_rng(0)
+    policy, decision = core.policy, core.decision(history)
+    found, index = hands_taking(policy, decision, held, action, deals, random), decision.legal_actions.index(action)
+    ranks, where = found.holdings(decision).discarded >> 2, f"`{history}`" if history else "the first"
+    for discards, (lowest, highest) in list(_DISCARDS.items())[: None if ranks.shape[1] else 1]:
+        chosen = ((ranks >= lowest) & (ranks <= highest)).all(axis=1)
+        if chosen.sum() < MIN_HANDS:
+            continue
+        model = core.analyst.action_evs(decision)[
+            index, policy.model.states_of(found.holdings(decision))[chosen]
+        ].mean()
+        results = play_out(policy, decision.play(action), found.after(decision, index, chosen), decision.player, random)
+        real = np.concatenate(results) + decision.stake_bb(decision.player)
+        simulated = f"{real.mean():.2f} ± {Z_95 * real.std() / np.sqrt(len(real)):.2f}"
+        yield where, f"`{held}`", discards, action, f"{model:.2f}", simulated, f"{real.mean() - model:+.2f}"
 
 
 @click.command(help="Compare the model's action values with self-play on a real deck.")
@@ -127,9 +135,15 @@ def check(
 def main(path: str, deals: int) -> None:
     strategy = badugi.load(None if path == "shipped" else path)
     spots = bar("checking", len(SPOTS), True, SPOTS)
-    rows = [check(strategy, history, held, action, discards, deals) for history, held, action, discards in spots]
+    rows = [row for history, held, action in spots for row in check(strategy, history, held, action, deals)]
     headings = ("decision", "hands", "discards", "action", "model, bb", "real deck, bb", "difference")
-    click.echo(table(headings, filter(None, rows)))
+    click.echo(table(headings, rows))
+    if strategy.record:
+        policy = core_of(strategy).policy
+        real = play_match(policy, policy, max(2 * deals, MIN_HANDS), 0, progress=True).by_seat[IP]
+        model = strategy.record.value_mbb[IP]
+        played = f"{real.mbb:.1f} ± {real.ci95:.1f}"
+        click.echo(f"\nThe button wins {model:.1f} mbb/hand in the model, and {played} on a real deck.")
 
 
 if __name__ == "__main__":

@@ -43,8 +43,8 @@ _DETAIL_EXPONENT = 0.2
 #: By round: what a block must be worth, in prices, for each finer grid of levels. An early block has more cells.
 _LEVEL_PRICES = ((), (15, 150, 500, 5000), (4, 35, 175, 1500), (0.25, 2, 9, 80))
 #: By round: the same for a tilt, and the least detail that a block then gets.
-_TILT_PRICES = (0, 100, 30, 3)
-_LEAST_TILTED_DETAILS = (6, 4, 3, 1)
+_TILT_PRICES = (0, 30, 8, 0.8)
+_LEAST_TILTED_DETAILS = (6, 5, 4, 2)
 #: A tilted cell counts as this many, whatever its levels.
 _TILTED_CELL_COST = 3
 #: By draw: what one more count must be worth, in prices. An early count brings a larger subtree.
@@ -68,6 +68,15 @@ class Plan:
     slots: NDArray[np.int64]  # by subgame
     #: By subgame: how many numbers training holds, where that is not two for each cell.
     trained: NDArray[np.int64] | None = None
+    #: By subgame: how many cells the tilted blocks have for each level.
+    tilted: NDArray[np.int64] | None = None
+
+    @property
+    def budget_cells(self) -> NDArray[np.int64]:
+        """By subgame: its cells as an adaptive budget counts them, which the time of a pass follows."""
+        if self.tilted is None:
+            return self.cells
+        return self.cells + (_TILTED_CELL_COST - self.layout.buckets.model.n_levels) * self.tilted
 
     @property
     def total_cells(self) -> int:
@@ -114,10 +123,11 @@ def uniform_plan(
             pieces.append(np.full(2 * n_lines, menu, np.uint8))
             cells, slots = cells + n_lines * menu * (1 + menu) * width, slots + n_lines * width
             n_blocks = n_lines * menu**2
-    n, trained = layout.n_subgames, None
-    if is_tilted:  # a regret, an average and a slope for each cell of one level
-        slots, trained = slots // model.n_levels, np.full(n, 3 * cells // model.n_levels)
-    return Plan(layout, [np.concatenate(pieces)] * n, np.full(n, cells), np.full(n, slots), trained)
+    n, shapes = layout.n_subgames, [np.concatenate(pieces)] * layout.n_subgames
+    if not is_tilted:
+        return Plan(layout, shapes, np.full(n, cells), np.full(n, slots))
+    tilted = np.full(n, cells // model.n_levels)  # each has a regret, an average, a slope and a shift
+    return Plan(layout, shapes, np.full(n, cells), np.full(n, slots // model.n_levels), 4 * tilted, tilted)
 
 
 def adaptive_plan(
@@ -244,9 +254,10 @@ def plan_from_shapes(layout: Layout, shapes: list[Shape]) -> Plan:
     """Check and size the subgames, holding one tree at a time."""
     blind = Buckets(layout.buckets.maps) if layout.buckets.is_tilted else None
 
-    def sizes_of(tree: Tree) -> tuple[int, int, int]:
+    def sizes_of(tree: Tree) -> tuple[int, int, int, int]:
         trained = build_tree(tree.start, blind, tree.shape, is_trunk=False) if blind else tree
-        return tree.n_cells, trained.n_slots, 2 * trained.n_cells + TILT_GROUP * tree.n_tilts
+        tilted = (tree.n_cells - trained.n_cells) // max(layout.buckets.model.n_levels - 1, 1)
+        return tree.n_cells, trained.n_slots, 2 * trained.n_cells + 2 * TILT_GROUP * tree.n_tilts, tilted
 
-    sizes = np.array([sizes_of(layout.subgame(*each)) for each in enumerate(shapes)], np.int64).reshape(-1, 3)
+    sizes = np.array([sizes_of(layout.subgame(*each)) for each in enumerate(shapes)], np.int64).reshape(-1, 4)
     return Plan(layout, shapes, *sizes.T)

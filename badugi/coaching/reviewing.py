@@ -109,7 +109,7 @@ class _Reviewer:
     def run(self, range_texts: Mapping[str, str]) -> Review:
         by_game = self._by_game(range_texts)
         n_hands = sum(map(len, by_game.values()))
-        self.at = ReviewProgress("grading", 0, len(by_game), 0, self.settings.last_iteration or 0, 0, n_hands)
+        self.at = ReviewProgress("grading", 0, len(by_game), 0, 0, 0, n_hands)
         # The commonest games come first, so that a limit on solves costs the fewest hands.
         for game, pots in sorted(by_game.items(), key=lambda item: -len(item[1])):
             self.at, done = replace(self.at, game=self.at.game + 1, iteration=0), self.at.hands_done + len(pots)
@@ -222,7 +222,7 @@ class _Reviewer:
             f"Solving {game}, for {count_of(n_hands, 'hand')} (game {self.at.game} of {self.at.games}).",
             self.settings.progress,
         )
-        self._report(phase="solving")
+        self._report(phase="solving", iterations=self.settings.for_game(game.problem.start).last_iteration or 0)
         self._check_cancelled()
         stored = solve(game.problem, self.settings, lambda progress: self._tick(progress.iteration))
         if stored.record.stopped_by == "interrupt":

@@ -16,7 +16,7 @@ from badugi_game.notation.typed_text import count_of
 from badugi_solver.cluster.balance import Assignment, Worker, coordinator_bytes, share_out
 from badugi_solver.threads import thread_count
 from badugi_solver.training.backends import LocalBackend
-from badugi_solver.training.memory import budget_cells, cells_within, gigabytes, memory_available, memory_needed
+from badugi_solver.training.memory import cells_within, gigabytes, memory_available, memory_needed
 from badugi_solver.training.planning import abstraction_of, make_plan, recipe_of
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import Settings
@@ -109,7 +109,7 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
         return max((share.peak_bytes for share in shares_of(tree)), default=memory_needed(tree, threads))
 
     tree, extrapolated = _tree(problem, settings, len(pool or [None]), peak_bytes)
-    shares, needed, costs = shares_of(tree), peak_bytes(tree), budget_cells(tree)
+    shares, needed, costs = shares_of(tree), peak_bytes(tree), tree.budget_cells
     loads = [(costs[share.subgames], share.worker.threads) for share in shares] or [(costs, threads)]
     largest, n_threads = int(costs.max(initial=0)), sum(count for _, count in loads)
     slowest = max(_busiest_thread(cells.tolist(), count) for cells, count in loads)
@@ -196,12 +196,12 @@ def _tree(
     # With a memory limit, start below it and grow.
     first_budget = max(1, min(largest_shaped, int(0.8 * budget) if memory else budget))
     small = shaped(Abstraction.adaptive(first_budget))
-    if budget_cells(small).sum() < 0.8 * first_budget:  # the game has no use for more
+    if small.budget_cells.sum() < 0.8 * first_budget:  # the game has no use for more
         return small, False
     lossless = uniform_plan(problem.start, Abstraction.lossless(), model=small.layout.buckets.model)
 
     def within_limit(tree: Plan) -> bool:
-        return peak_bytes(tree) <= memory if memory else budget_cells(tree).sum() <= budget
+        return peak_bytes(tree) <= memory if memory else tree.budget_cells.sum() <= budget
 
     low, high = 0.0, math.log(lossless.cells.max() / small.cells.min())
     for _ in range(16):
@@ -219,10 +219,13 @@ def _scaled(small: Plan, factor: float, lossless: Plan) -> Plan:
     source = np.append(np.arange(len(small.cells)), np.full(n_more, small.cells.argmin()))
     cells = np.minimum(small.cells[source] * factor, lossless.cells.max())
     slots = np.minimum(small.slots[source] * factor, lossless.slots.max())
-    trained = None if small.trained is None else (cells * (small.trained / small.cells)[source]).astype(np.int64)
+    trained, tilted = (
+        None if sizes is None else (cells * (sizes / small.cells)[source]).astype(np.int64)
+        for sizes in (small.trained, small.tilted)
+    )
     lengths = np.array([len(small.shapes[index]) for index in source]) * factor**_SHAPE_GROWTH
     shapes = [lossless.shapes[0][: int(length)] for length in lengths]
-    return Plan(small.layout, shapes, cells.astype(np.int64), slots.astype(np.int64), trained)
+    return Plan(small.layout, shapes, cells.astype(np.int64), slots.astype(np.int64), trained, tilted)
 
 
 def _busiest_thread(cells: list[int], threads: int) -> int:

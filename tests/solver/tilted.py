@@ -93,6 +93,7 @@ def random_tilts(n_tilts, rng):
     slopes[:, CONSTANT] = 0
     records = tilts.records[1:]
     records["slopes"], records["thresholds"], records["unit_bb"] = slopes, thresholds, 10 ** rng.uniform(-8, 0, n_tilts)
+    records["steepness"] = rng.integers(0, 256, n_tilts)
     return tilts
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from badugi_abstractions.shaping import Plan
-from badugi_solver.training.memory import FILE_BYTES_PER_CELL, base_bytes, budget_cells, memory_needed
+from badugi_solver.training.memory import FILE_BYTES_PER_CELL, base_bytes, memory_needed
 
 #: The solving process maps a larger strategy file instead of reading it.
 _FILE_IN_MEMORY_BYTES = 300_000_000
@@ -54,7 +54,7 @@ def coordinator_bytes(plan: Plan, writes_to_disk: bool) -> int:
 def _deal(plan: Plan, workers: Sequence[Worker], capacity: Callable[[Worker], float]) -> list[Assignment]:
     """Give each subgame to the worker with room for it that would be the least loaded for its `capacity`."""
     capacities, loads = np.array([capacity(worker) for worker in workers], float), np.zeros(len(workers))
-    shares, costs = [Assignment(worker, [], 0) for worker in workers], budget_cells(plan)
+    shares, costs = [Assignment(worker, [], 0) for worker in workers], plan.budget_cells
 
     def grown(position: int, index: int) -> Assignment:
         worker, subgames = workers[position], sorted([*shares[position].subgames, index])

@@ -13,13 +13,14 @@ from badugi_solver.real_deck.cards cimport Hand, card_bits, lowest_card
 cdef enum:
     MAX_AXES = 4
     # These mirror tilt.py.
-    STEEPNESS = 16
+    STEEPNESS_UNIT = 16
     FIXED = 32511
     UNTILTED = 32767
 
 cdef struct Tilt:
     int8_t slopes[N_FEATURES]
     int16_t thresholds[TILT_GROUP]
+    int32_t steepness
     float unit_bb
 
 cdef struct TableView:
@@ -142,7 +143,7 @@ cdef inline int score_of(const Tilt* tilt, const Holding* holding) noexcept nogi
     cdef int i, score = 0
     for i in range(N_FEATURES):
         score += <int16_t> tilt.slopes[i] * <int16_t> holding.counts[i]
-    return STEEPNESS * score
+    return (tilt.steepness * score) >> 4  # over `STEEPNESS_UNIT`, rounded down
 
 
 cdef inline bint is_tilted(const Rows* rows, int value) noexcept nogil:

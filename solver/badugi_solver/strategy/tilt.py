@@ -17,13 +17,15 @@ from badugi_solver.features import N_FEATURES, RANK_COUNTS, RANK_PAIRS, SUIT_PAI
 
 #: A probability of one, in a table or a tilt.
 CERTAIN = 255
-#: A score is this many times the sum of slopes times counts.
-STEEPNESS = 16
+#: A score is the sum of slopes times counts, times the tilt's steepness over this, rounded down.
+STEEPNESS_UNIT = 16
 #: A threshold from `FIXED` on stands for a probability, whatever the cards. A bucket that is `UNTILTED` at the first
 #: step follows the table.
 FIXED, UNTILTED = 32511, 32767
 #: One step of one group of buckets. A point of score is worth `unit_bb` to going on. Mirrors `Tilt` in policy.pxd.
-TILT = np.dtype([("slopes", "i1", N_FEATURES), ("thresholds", "i2", TILT_GROUP), ("unit_bb", "f4")])
+TILT = np.dtype(
+    [("slopes", "i1", N_FEATURES), ("thresholds", "i2", TILT_GROUP), ("steepness", "i4"), ("unit_bb", "f4")]
+)
 #: The order of the slopes in a file.
 _STORED = [*RANK_COUNTS, SUIT_PAIRS, RANK_PAIRS]
 _UNIT_STEPS = 8  # to a doubling
@@ -46,7 +48,9 @@ class Tilts:
         groups, members = np.divmod(buckets, TILT_GROUP)
         places = self.places[first + n_groups * np.arange(n_steps)[:, None] + groups]
         slopes, thresholds = self.records["slopes"][places], self.records["thresholds"][places, members]
-        return Steps(slopes, thresholds.astype(np.int64), self.records["unit_bb"][places])
+        return Steps(
+            slopes, thresholds.astype(np.int64), *(self.records[name][places] for name in ("steepness", "unit_bb"))
+        )
 
     def shares_of_one(self, first: int, n_steps: int, n_groups: int, bucket: int, seen: list[int]) -> list[int] | None:
         """`Steps.shares` for one holding, and far quicker. None if its bucket follows the table."""
@@ -60,20 +64,27 @@ class Tilts:
             if (threshold := thresholds.item(place, member)) >= FIXED:
                 going = (threshold - FIXED) % (CERTAIN + 1)
             else:
-                going = min(max(STEEPNESS * sum(map(mul, slopes[place].tolist(), counts)) - threshold, 0), CERTAIN)
+                score = self.records["steepness"].item(place) * sum(map(mul, slopes[place].tolist(), counts))
+                going = min(max(score // STEEPNESS_UNIT - threshold, 0), CERTAIN)
             shares.append(left - (left * going + CERTAIN // 2) // CERTAIN)
             left -= shares[-1]
         return [*shares, left]
 
     def to_bytes(self) -> bytes:
-        """A bit for each threshold that is given; then, for the tilts that have any, each slope in turn and the units;
-        then those thresholds' low bytes and their high bytes."""
+        """A bit for each threshold that is given; then, for the tilts that have any, each slope in turn, the steepness
+        and the units; then those thresholds' low bytes and their high bytes."""
         records = self.records[self.places]
         given = records["thresholds"] != UNTILTED
         used = records[given.any(axis=1)]
         units = np.rint(-_UNIT_STEPS * np.log2(np.maximum(used["unit_bb"], 1e-30))).clip(0, 255).astype(np.uint8)
         halves = records["thresholds"][given].astype("<i2").view(np.uint8).reshape(-1, 2)
-        parts = (np.packbits(given, bitorder="little"), used["slopes"][:, _STORED].T, units, halves.T)
+        parts = (
+            np.packbits(given, bitorder="little"),
+            used["slopes"][:, _STORED].T,
+            used["steepness"].astype(np.uint8),
+            units,
+            halves.T,
+        )
         return b"".join(part.tobytes() for part in parts)
 
     @classmethod
@@ -83,7 +94,7 @@ class Tilts:
         used = np.flatnonzero(masks)
         given = np.unpackbits(masks[used].view(np.uint8), bitorder="little").view(bool).reshape(-1, TILT_GROUP)
         rest = np.frombuffer(data, np.uint8, offset=masks.nbytes)
-        slopes, units, halves = np.split(rest, [len(_STORED) * len(used), (len(_STORED) + 1) * len(used)])
+        slopes, steepness, units, halves = np.split(rest, (len(_STORED) + np.arange(3)) * len(used))
         low, high = halves.reshape(2, np.count_nonzero(given))
         thresholds = np.full(given.shape, UNTILTED, np.int16)
         thresholds[given] = (low | high.astype(np.uint16) << 8).view(np.int16)
@@ -91,11 +102,12 @@ class Tilts:
         tilts.places[used], records = np.arange(1, 1 + len(used)), tilts.records[1:]
         records["slopes"][:, _STORED] = slopes.view(np.int8).reshape(len(_STORED), len(used)).T
         records["thresholds"], records["unit_bb"] = thresholds, np.exp2(units.reshape(len(used)) / -_UNIT_STEPS)
+        records["steepness"] = steepness.reshape(len(used))
         return tilts
 
     @staticmethod
     def most_bytes(n_tilts: int) -> int:
-        return n_tilts * (2 + len(_STORED) + 1 + 2 * TILT_GROUP)
+        return n_tilts * (2 + len(_STORED) + 2 + 2 * TILT_GROUP)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +116,7 @@ class Steps:
 
     slopes: NDArray[np.int8]
     thresholds: NDArray[np.int64]
+    steepness: NDArray[np.int32]
     unit_bb: NDArray[np.float32]
 
     @property
@@ -124,7 +137,7 @@ class Steps:
         return np.where(self.thresholds >= FIXED, np.nan, (self._leads(counts) - CERTAIN / 2) * self.unit_bb)
 
     def _leads(self, counts: NDArray[np.int64]) -> NDArray[np.int64]:
-        return STEEPNESS * (self.slopes * counts).sum(axis=2) - self.thresholds
+        return self.steepness * (self.slopes * counts).sum(axis=2) // STEEPNESS_UNIT - self.thresholds
 
 
 def _blank_records(n: int) -> NDArray[np.void]:

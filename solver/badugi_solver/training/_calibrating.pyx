@@ -22,7 +22,7 @@ from badugi_solver.real_deck.ranges cimport (
 )
 from badugi_solver.simd.vectors cimport flush_denormals, restore_float_mode
 from badugi_solver.strategy.policy cimport (
-    FIXED, STEEPNESS, UNTILTED, Rows, TableView, Tilt, rows_at, score_of, view_table,
+    FIXED, STEEPNESS_UNIT, UNTILTED, Rows, TableView, Tilt, rows_at, score_of, view_table,
 )
 
 cdef enum:
@@ -33,6 +33,8 @@ cdef enum:
 
 # A quantile is trusted when this many holdings lie on each side of it.
 cdef float FEWEST_BEYOND = 1.5
+# The standard deviation of a ticket, from 0 to `CERTAIN`.
+cdef float RAMP_DEVIATION = 73.6
 
 cdef struct Scored:
     float weight
@@ -46,6 +48,7 @@ cdef struct Job:
     Deck deck
     Room room
     const float* slopes
+    const float* settled
     const float* taking
     const float* masses  # (blocks, 2)
     double holdings  # on a line that every hand takes
@@ -54,18 +57,22 @@ cdef struct Job:
     float* links  # trunk only: (subgames, groups), the weights that enter each subgame
 
 
-cdef void set_slopes(const Job* job, Tilt* tilt, const float* trained, int n_seen) noexcept nogil:
-    """From EVs for each feature to whole numbers for each count."""
+cdef void set_slopes(const Job* job, Tilt* tilt, int number, int n_seen) noexcept nogil:
+    """From a settled slope on the features to whole numbers for each count. The ramp stands in for its noise."""
+    cdef const float* settled = job.settled + number * N_FEATURES
+    cdef const float* gains = job.slopes + number * N_FEATURES
     cdef float by_count[N_FEATURES]
-    cdef float size = 0
+    cdef float size = 0, gain = 0
     cdef int i
     for i in range(N_FEATURES):
-        by_count[i] = trained[i] / (trained[CONSTANT] + 1e-30) * job.deck.scales[n_seen].factor[i] * (i != CONSTANT)
+        by_count[i] = settled[i] * job.deck.scales[n_seen].factor[i] * (i != CONSTANT)
         size += by_count[i] * by_count[i]
+        gain += settled[i] * gains[i] * (i != CONSTANT)
     size = sqrtf(size) / SLOPE_SIZE
     for i in range(N_FEATURES):
         tilt.slopes[i] = lrintf(by_count[i] / size) if size > 0 else 0
-    tilt.unit_bb = size / STEEPNESS
+    tilt.steepness = max(lrintf(min(STEEPNESS_UNIT * RAMP_DEVIATION * size / (settled[CONSTANT] + 1e-9), 255)), 1)
+    tilt.unit_bb = max(gain, 0) / (gains[CONSTANT] + 1e-30) * size * STEEPNESS_UNIT / tilt.steepness
 
 
 cdef inline float going_on(const Scored* scored, int n, int threshold) noexcept nogil:
@@ -79,19 +86,22 @@ cdef inline float going_on(const Scored* scored, int n, int threshold) noexcept 
 cdef int find_threshold(const Job* job, const Scored* scored, int n, float share) noexcept nogil:
     """The one at which `share` of the holdings go on, or `UNTILTED` if they cannot tell."""
     cdef int i, middle, low = FIXED, high = -FIXED
-    cdef double whole = 0, squares = 0
+    cdef double whole = 0, squares = 0, mean = 0, variance = 0
     for i in range(n):
         if scored[i].weight > 0:
             whole, squares = whole + scored[i].weight, squares + <double> scored[i].weight * scored[i].weight
+            mean += scored[i].weight * scored[i].score
+            variance += <double> scored[i].weight * scored[i].score * scored[i].score
             low, high = min(low, scored[i].score), max(high, scored[i].score)
     if high - low < CERTAIN // 4 or low < CERTAIN - FIXED or high >= FIXED:
         return UNTILTED
-    cdef double effective = whole * whole / squares
+    variance = variance / whole - (mean / whole) ** 2
+    cdef double effective = whole * whole / squares, hardness = variance / (variance + RAMP_DEVIATION ** 2)
     if not job.table.tree.is_trunk:  # whose holdings are all that there are
         if (effective + 1) * min(share, 1 - share) < FEWEST_BEYOND:
             return UNTILTED
-        # On average, (k + 1/2) / (n + 1) of all holdings lie beyond the first k of a sample.
-        share = (share * (effective + 1) - 0.5) / effective
+        # On average, (k + 1/2) / (n + 1) of all holdings lie beyond the first k of a sample. A soft ramp has no bias.
+        share += hardness * (share - 0.5) / effective
     cdef int step = 1 if job.table.tree.is_trunk or effective >= FINE_FROM else COARSE_STEP
     low, high = (low + FIXED - CERTAIN) // step, (high + FIXED) // step + 1
     while high - low > 1:
@@ -122,8 +132,8 @@ cdef void calibrate_bucket(
         share = later / (later + taking[step * row * TILT_GROUP]) if later else 0
         tilt, thresholds[step] = <Tilt*> job.table.tilts + job.table.tilt_places[first + step * row], UNTILTED
         if 0 < share < 1:
-            if tilt.unit_bb == 0:
-                set_slopes(job, tilt, job.slopes + (first + step * row) * N_FEATURES, range_.n_seen)
+            if tilt.steepness == 0:
+                set_slopes(job, tilt, first + step * row, range_.n_seen)
             for i in range(n):
                 scored[i].score = score_of(tilt, &range_.groups[reach.parts[scored[i].part].group].holding)
             thresholds[step] = find_threshold(job, scored, n, share)
@@ -235,6 +245,7 @@ def calibrate(table, task, int seat, const float[::1] weights, links):
     cdef uint64_t mode
     job.table, job.seat, job.seed, job.deck = view_table(table), seat, task.seed, view_deck(task.deck)
     job.slopes, job.taking = <float*> address(task.slopes, 4), <float*> address(task.taking, 4)
+    job.settled = <float*> address(task.settled, 4)
     job.masses, job.links = <float*> address(task.masses, 4), <float*> address(links, 4)
     job.holdings, job.fewest_holdings = task.holdings, task.fewest_holdings
     if not job.table.tree.is_trunk:

@@ -14,7 +14,7 @@ from badugi_abstractions.tree cimport (
 )
 from badugi_solver.simd.vectors cimport flush_denormals, restore_float_mode, scale, total
 from badugi_solver.training._tilting cimport Entry
-from badugi_solver.training.spreading cimport Tilted, record_taking, spread_bucket
+from badugi_solver.training.spreading cimport Tilted, record_taking, settle_tilts, spread_bucket
 from badugi_solver.training.transitions cimport Transition, carry_range
 
 cdef struct Job:
@@ -62,6 +62,8 @@ cdef void spread_decision(
     cdef const Entry* entry = job.tilted.entries[2 * (decision.block - job.tree.blocks) + decision.seat]
     cdef double[N_COUNTS] exact
     cdef int bucket
+    if decision.tilt >= 0:
+        settle_tilts(&job.tilted, entry, trained, job.averages + trained.offset)
     for bucket in range(decision.block.stride):
         average_strategy(job, trained.offset + bucket, decision.n_actions, decision.block.stride, exact)
         spread_bucket(out + bucket, &job.tilted, entry, decision, bucket, exact, reach + bucket)
@@ -248,12 +250,12 @@ def round_average(
     cdef int seat
     stored = tilted or owner
     job.tree, job.transitions = view_tree(stored.tree), <const Transition**> address(stored.entries, sizeof(void*))
-    job.trained, job.tilted = view_tree(owner.tree), Tilted(NULL, NULL, NULL, NULL, NULL, NULL)
+    job.trained, job.tilted = view_tree(owner.tree), Tilted(NULL, NULL, NULL, NULL, NULL, NULL, NULL)
     if tilted:
         job.tilted = Tilted(
-            <const Entry**> address(owner.tilted_entries, sizeof(void*)), <float*> address(owner.slopes, 4),
+            <const Entry**> address(owner.tilted_entries, sizeof(void*)), <float*> address(owner.shifts, 4),
             <float*> address(tilted.level_means, 4), <float*> address(tilted.level_shares, 4),
-            <float*> address(tilted.taking, 4), <float*> address(tilted.masses, 4),
+            <float*> address(tilted.settled, 4), <float*> address(tilted.taking, 4), <float*> address(tilted.masses, 4),
         )
     job.regrets, job.averages = <float*> address(owner.regrets, 4), <float*> address(owner.averages, 4)
     job.table, job.links = <uint8_t*> address(table, 1), <float*> address(links, 4)

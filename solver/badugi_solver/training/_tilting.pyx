@@ -7,6 +7,9 @@ those that score highest. The slope is the running mean of what going on gains f
 Scores are taken to be normal about the bucket's mean. Going on with the share g then takes the holdings above z(g)
 standard deviations, and moves the mean of each part. The regrets are those of the holding on the threshold.
 
+Where the opponent's choice of cards can cancel ours, the slope keeps turning about zero. So what is averaged is not the
+slope but the shift of the features that it causes, which comes out short there and is played as a soft threshold.
+
 Below the tilted blocks the plain pass takes over, and its EVs are scaled by the pair weight before the draw.
 """
 import numpy as np
@@ -55,6 +58,7 @@ cdef struct Tilting:
     Pass plain
     const Entry** entries  # by block and seat
     float* slopes  # a row for each tilt. Its constant is the opponent's mass, summed in the same way.
+    float* shifts  # likewise, summed as the average strategy is. Its constant is the slope's summed squares.
     float slope_discount
     float opponent_tilt
 
@@ -78,22 +82,13 @@ cdef inline const Entry* entry_of(const Tilting* p, const Block* block, int seat
     return p.entries[2 * (block - p.plain.tree.blocks) + seat]
 
 
-cdef inline lanes threshold(lanes u) noexcept nogil:
-    """z(g) for u = 1 - 2g: a polynomial close to the normal's quantile, which stays finite at the ends."""
-    cdef lanes square = times(u, u)
-    return times(times(u, splat(1.2)), plus(splat(1), times(square, square)))
-
-
-cdef inline lanes half_gap(lanes u) noexcept nogil:
-    """The part that goes on has the mean (1 + u) times this, and the rest (u - 1) times: `threshold`, integrated."""
-    cdef lanes square = times(u, u)
-    return plus(splat(0.8), times(splat(0.2), times(square, plus(splat(1), square))))
-
-
 cdef inline Row direction(const Tilting* p, const Entry* entry, int tilt) noexcept nogil:
-    """How the features differ in holdings that score one standard deviation more, for a spread of 1."""
+    """How the features differ in holdings that score one standard deviation more, for a spread of 1.
+
+    A slope that is small beside the gains that went into it is followed only in part.
+    """
     cdef Row slopes = row_at(p.slopes + tilt * F), moved = row_times(slopes, row_at(entry.metric))
-    return row_times(moved, row_of(1 / sqrtf(dot(slopes, moved) + TINY)))
+    return row_times(moved, row_of(1 / sqrtf(dot(slopes, moved) + p.shifts[tilt * F + CONSTANT] + TINY)))
 
 
 cdef void split(Tilting* p, Decision decision, Range whole, Range* parts, float* going, float* scratch) noexcept nogil:
@@ -101,13 +96,13 @@ cdef void split(Tilting* p, Decision decision, Range whole, Range* parts, float*
 
     The opponent's parts are added to their average strategy.
     """
-    cdef int i, a, first, n = decision.n_actions, width = decision.block.width
+    cdef int i, a, first, tilt, n = decision.n_actions, width = decision.block.width
     cdef const Entry* entry = entry_of(p, decision.block, decision.seat)
     cdef const float* regrets = p.plain.regrets + decision.offset
     cdef float* averages = p.plain.averages + decision.offset
-    cdef bint is_own = decision.seat == p.plain.seat
+    cdef bint is_own = decision.seat == p.plain.seat, is_averaged = not (is_own or p.plain.gathering)
     cdef lanes[N_COUNTS] weights, partial
-    cdef lanes later, share, per_weight, u, gap, least = splat(LEAST_OWN_SHARE if is_own else 0)
+    cdef lanes later, share, per_weight, u, gap, moved, least = splat(LEAST_OWN_SHARE if is_own else 0)
     cdef Row along, mean
     cdef const float* means = whole.means
     p.plain.cells_visited += n * width * F // 4
@@ -126,20 +121,25 @@ cdef void split(Tilting* p, Decision decision, Range whole, Range* parts, float*
             partial[a] = plus(partial[a], share)
     for a in range(n):
         parts[a].mass = lane_sum(partial[a])
-        if not (is_own or p.plain.gathering):
+        if is_averaged:
             for i from 0 <= i < width by LANES:
                 share = times(load(parts[a].masses + i), splat(p.plain.average_weight))
                 store(averages + a * width + i, plus(load(averages + a * width + i), share))
     if n == 1:
         memcpy(parts.means, means, F * width * sizeof(float))
     for a in range(n - 1):
-        for i from 0 <= i < width by LANES:
-            u = minus(splat(1), times(splat(2), load(going + a * width + i)))
-            gap = times(times(half_gap(u), load(entry.spreads + i)), splat(1 if is_own else p.opponent_tilt))
-            store(scratch + i, times(gap, minus(u, splat(1))))
-            store(scratch + width + i, times(gap, plus(u, splat(1))))
         for first from 0 <= first < width by TILT_GROUP:
-            along = direction(p, entry, decision.tilt + a * n_groups(decision.block) + first // TILT_GROUP)
+            tilt, moved = decision.tilt + a * n_groups(decision.block) + first // TILT_GROUP, splat(0)
+            for i from first <= i < min(first + TILT_GROUP, width) by LANES:
+                u = minus(splat(1), times(splat(2), load(going + a * width + i)))
+                gap = times(half_gap(u), load(entry.spreads + i))
+                store(scratch + i, times(gap, minus(u, splat(1))))
+                store(scratch + width + i, times(gap, plus(u, splat(1))))
+                moved = minus(moved, times(load(parts[a].masses + i), load(scratch + i)))
+            along = direction(p, entry, tilt)
+            if is_averaged:
+                add_row(p.shifts + tilt * F, row_times(along, row_of(p.plain.average_weight * lane_sum(moved))))
+            along = row_times(along, row_of(1 if is_own else p.opponent_tilt))
             for i in range(first, min(first + TILT_GROUP, width)):
                 mean = row_at(means + i * F)
                 put_row(parts[a].means + i * F, plus_scaled(mean, along, scratch[i]))
@@ -207,6 +207,8 @@ cdef void update(
                     gain = plus_scaled(row_at(stopping + (i + k) * F), gain, going[a * width + i + k])
                     put_row(onward + (i + k) * F, plus_scaled(gain, constant, bonus[k]))
             gains = row_times(row_times(gains, row_of(1 / lane_sum(weight_sum))), row_minus(row_of(1), constant))
+            p.shifts[tilt * F + CONSTANT] *= p.slope_discount * p.slope_discount
+            p.shifts[tilt * F + CONSTANT] += dot(gains, row_times(gains, row_at(entry.metric)))
             gains = plus_scaled(gains, constant, at.opponent.mass)
             put_row(p.slopes + tilt * F, plus_scaled(gains, row_at(p.slopes + tilt * F), p.slope_discount))
     add(out, onward, width * F)
@@ -366,6 +368,7 @@ cdef void next_round(Tilting* p, int index, int width_before, Ranges at, float* 
         prefetch(p.plain.regrets + block.offset + i)
         prefetch(p.plain.averages + block.offset + i)
         prefetch(p.slopes + first_tilt * F + i)
+        prefetch(p.shifts + first_tilt * F + i)
     carry(&drawn.opponent, entry_of(p, block, 1 - p.plain.seat), at.opponent, LEAST_DRAWN, scratch)
     carry(&drawn.own, own, at.own, LEAST_OWN_DRAWN, scratch)
     scale(drawn.own.masses, drawn.own.masses, 1 / (drawn.own.mass + TINY), width)
@@ -478,10 +481,12 @@ cdef class TiltingKernel:
         self.plain = owner.kernel
         self.base.entries = <const Entry**> address(owner.tilted_entries, sizeof(void*))
         self.base.slopes = <float*> address(owner.slopes, sizeof(float))
+        self.base.shifts = <float*> address(owner.shifts, sizeof(float))
 
     cdef Tilting begin(self, step):
-        cdef Pass plain = self.plain.begin(step)
-        return Tilting(plain, self.base.entries, self.base.slopes, step.slope_discount, step.opponent_tilt)
+        cdef Tilting p = self.base
+        p.plain, p.slope_discount, p.opponent_tilt = self.plain.begin(step), step.slope_discount, step.opponent_tilt
+        return p
 
     def run_subgame(self, step, float[::1] link, float[::1] scratch):
         """Replace both ranges before the draw, `link`, by the EVs. Returns the work done, counted in plain cells."""

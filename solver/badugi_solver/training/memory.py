@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from numpy.typing import NDArray
 
 from badugi_abstractions.abstraction import Abstraction
 from badugi_abstractions.shaping import Plan, uniform_plan
@@ -18,8 +17,8 @@ BASE_BYTES = 260_000_000
 TILT_BYTES = 600_000_000
 #: A typical adaptive tree's need for each cell, to turn a memory budget into a first guess at a number of cells.
 BYTES_PER_CELL = 8.9
-#: The least with a tilt: a regret, an average and a slope, for a cell that counts three times.
-_LEAST_BYTES_WITH_TILT = 4
+#: The least with a tilt: a regret, an average, a slope and a shift, for a cell that counts three times.
+_LEAST_BYTES_WITH_TILT = 5
 #: A byte of table for each cell of the subgame that a thread is measuring, and two to pack it.
 _FINISHING_BYTES_PER_CELL = 3
 #: An upper estimate of the packed strategy.
@@ -32,18 +31,6 @@ _ADVICE = "choose a smaller preset or a lower cap, or set --memory to what is fr
 def base_bytes(is_tilted: bool | None) -> int:
     """What a process needs before any table."""
     return BASE_BYTES + (TILT_BYTES if is_tilted else 0)
-
-
-def budget_cells(plan: Plan) -> NDArray[np.int64]:
-    """By subgame: its cells as an adaptive budget counts them, which the time of a pass follows.
-
-    A tilted cell is stored once for each level, trained as three numbers where another has two, and counts three times.
-    """
-    if not plan.layout.buckets.is_tilted or plan.trained is None:
-        return plan.cells
-    n_levels = plan.layout.buckets.model.n_levels
-    tilted = (2 * plan.cells - plan.trained) // (2 * n_levels - 3)
-    return plan.cells - (n_levels - 3) * tilted
 
 
 def cells_within(memory: int, is_tilted: bool | None) -> float:

@@ -11,7 +11,7 @@ from badugi_game.errors import BadugiError
 from badugi_game.rules import LAST_ROUND
 from badugi_solver.masks import lock_classes, smallest_menus
 from badugi_solver.training.backends import Backend, LocalBackend
-from badugi_solver.training.memory import TILT_BYTES, base_bytes, budget_cells, cells_within, gigabytes
+from badugi_solver.training.memory import TILT_BYTES, base_bytes, cells_within, gigabytes
 from badugi_solver.training.pilot import run_pilot
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import Settings
@@ -107,7 +107,7 @@ def _finest_within(memory: int, is_tilted: bool | None, backend: Backend, plan_f
     base, cells, best = base_bytes(is_tilted), max(1, int(cells_within(memory, is_tilted))), None
     for _ in range(6):
         plan = plan_for(min(cells, MAX_CELLS))
-        needed, size = backend.peak_bytes(plan), int(budget_cells(plan).sum())
+        needed, size = backend.peak_bytes(plan), int(plan.budget_cells.sum())
         if needed <= memory:
             best = plan
         if size > cells or (needed <= memory and (needed > 0.95 * memory or size < cells / 2)):

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float32]
 #: A lazy draw counts as reached at least this often by the seat that learns, which could always choose to go there.
 _LEAST_REACH = 0.1
-_OPPONENT_TILT = 1.0
+#: Each seat trains against this much of the other's tilt. Real thresholds shift the features a little less than normal
+#: scores would, and among strategies that are about as safe, this leans to those that punish play without the cards.
+_OPPONENT_TILT = 0.85
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Rounding:
     cut: float = 0.001
     tolerance: float = 0.0
     compression: int = 3  # zstandard's level
-    holdings: float = 2e6  # that calibrate the tilts, on a line that every hand takes
+    holdings: float = 1e6  # that calibrate the tilts, on a line that every hand takes
 
 
 class Regrets:
@@ -63,10 +65,11 @@ class Regrets:
 
     def __init__(self, tree: Tree, transitions: Transitions, n_slopes: int = 0) -> None:
         self.tree, self.transitions, self.entries = tree, transitions, transitions.of_tree(tree)
-        sizes = np.array([tree.n_cells, tree.n_cells, 4 * tree.n_slots, 8 * len(tree.lines), n_slopes])
+        sizes = np.array([tree.n_cells, tree.n_cells, 4 * tree.n_slots, 8 * len(tree.lines), n_slopes, n_slopes])
         #: Everything that a checkpoint must hold, in one allocation.
         self.state = aligned_zeros(int(sizes.sum()))
-        self.regrets, self.averages, self.piles, self.clocks, self.slopes = np.split(self.state, np.cumsum(sizes)[:-1])
+        parts = np.split(self.state, np.cumsum(sizes)[:-1])
+        self.regrets, self.averages, self.piles, self.clocks, self.slopes, self.shifts = parts
         self.kernel: Kernel = load_kernel("badugi_solver.training._cfr").Kernel(self)
 
     @property

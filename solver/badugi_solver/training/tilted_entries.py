@@ -21,11 +21,13 @@ from badugi_solver.training.transitions import keys_of
 
 #: These mirror `Moves` and `Entry` in _tilting.pxd.
 _MOVES = np.dtype([("ends", "P"), ("moves", "P"), ("n_before", "i4"), ("n_after", "i4")])
-_ENTRY = np.dtype([("stages", _MOVES, 2), *((name, "P") for name in ("typical", "spreads", "n_spares", "metric"))])
+_POINTERS = ("typical", "spreads", "n_spares", "metric")
+_ENTRY = np.dtype([("stages", _MOVES, 2), *((name, "P") for name in _POINTERS), ("softness", "f8")])
 #: The share of a bucket's spread that is taken from low against high, where most slopes lie.
 _FIRST_DIRECTION = 0.6
-#: A threshold is a ramp and not a step. This is the variance that it adds, in cards squared.
-_RAMP_VARIANCE = 0.005
+#: The least variance that a threshold's ramp adds to a score, in cards squared. With few spare cards a score is far
+#: from normal, and only a soft threshold then shifts the features as training expects.
+_RAMP_VARIANCE = 0.05
 
 Arrays = tuple[NDArray[Any], ...]
 
@@ -53,10 +55,9 @@ class TiltedEntries:
         record, stages = np.zeros(1, _ENTRY), self._stages(key) if before != after else []
         for place, (ends, moves, n_after) in enumerate(stages):
             record["stages"][0, place] = ends.ctypes.data, moves.ctypes.data, len(ends), n_after
-        for name, array in zip(
-            ("typical", "spreads", "n_spares", "metric"), self._side(after, seen + count), strict=True
-        ):
+        for name, array in zip(_POINTERS, self._side(after, seen + count), strict=True):
             record[name] = array.ctypes.data
+        record["softness"] = _RAMP_VARIANCE * scales()[seen + count, 0, RANK_COUNTS[0]] ** 2
         return record, stages
 
     def _stages(self, key: Key) -> list[tuple[NDArray[np.int32], NDArray[np.uint8], int]]:

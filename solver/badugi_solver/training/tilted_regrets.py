@@ -53,12 +53,13 @@ class _Draws:
 
 @dataclass(frozen=True, eq=False)
 class TiltedRounding:
-    """What `round_average` needs besides the regrets, and the last two, what it tells the calibration."""
+    """What `round_average` needs besides the regrets, and the last three, what it tells the calibration."""
 
     tree: Tree
     entries: NDArray[np.uintp]
     level_means: Floats
     level_shares: Floats
+    settled: Floats
     taking: Floats
     masses: Floats
 
@@ -68,6 +69,7 @@ class Calibration:
     deck: Deck
     dealt: NDArray[np.void]  # in order of private state
     slopes: Floats
+    settled: Floats
     taking: Floats
     masses: Floats
     holdings: float
@@ -76,7 +78,7 @@ class Calibration:
 
 
 class TiltedRegrets(Regrets):
-    """`tree` has one level, and is the `stored` tree in all else. Each tilt has a row of `slopes`.
+    """`tree` has one level, and is the `stored` tree in all else. Each tilt has a row of `slopes` and one of `shifts`.
 
     A link holds both ranges' masses and mean features. At the end it holds each range by private state, and then by
     starting holding.
@@ -106,19 +108,19 @@ class TiltedRegrets(Regrets):
     def rounded(self, ranges: Floats, rounding: Rounding) -> tuple[PolicyTable, Floats]:
         tree, model = self.stored, self.stored.buckets.model
         assert model.levels is not None
-        (dealt, ways), taking = _starting_holdings(model), np.zeros_like(self.slopes)
+        (dealt, ways), (settled, taking) = _starting_holdings(model), np.zeros((2, len(self.slopes)), np.float32)
         weights: NDArray[np.floating] = ranges[:, model.width :]
         ranges = np.ascontiguousarray(ranges[:, : model.width])
         if tree.is_trunk:
             weights = (self._by_value(ranges) / value_counts())[:, dealt["hand"]["value"]] * ways
         masses, level_means = np.zeros((len(tree.blocks), 2), np.float32), _level_means(model.levels)
-        tilted = TiltedRounding(tree, self._stored_entries, level_means, model.levels.shares, taking, masses)
+        tilted = TiltedRounding(tree, self._stored_entries, level_means, model.levels.shares, settled, taking, masses)
         table = PolicyTable(tree, np.zeros(tree.n_cells, np.uint8), None, Tilts.blank(tree.n_tilts))
         links, room = np.zeros((tree.n_exits, *ranges.shape), np.float32), scratch(model.width)
         round_average = load_kernel("badugi_solver.training._rounding").round_average
         round_average(self, ranges, table.cells, links, rounding.cut, rounding.tolerance, room, tilted)
         fewest, seed = min(_FEWEST_HOLDINGS, int(rounding.holdings / 100) + 2), zlib.crc32(tree.start.history.encode())
-        task = Calibration(the_deck(), dealt, self.slopes, taking, masses, rounding.holdings, fewest, seed)
+        task = Calibration(the_deck(), dealt, self.slopes, settled, taking, masses, rounding.holdings, fewest, seed)
         entering = np.zeros((2, tree.n_exits, len(dealt)), np.float32)
         for seat in (OOP, IP):
             own = np.ascontiguousarray(weights[seat], np.float32)

@@ -19,6 +19,7 @@ EXAMPLE = bytes.fromhex(
     "0000 0381 0000 0301"  # which thresholds are given: of buckets 0, 1, 8 and 15, then of 0, 1 and 8
     "0500 0400 0300 0200 0100 0000 0000 0000 0000 0000 ff00 fe00 fd07"  # each tilt's slope for aces, and on to kings
     "01fe fa00"  # for pairs of a suit, and of a rank
+    "ff fe"  # the steepness
     "50 18"  # the units
     "64 ff d4 00 9c 00 7f"  # the thresholds' low bytes
     "00 7e fe 7f ff 00 7f"  # and their high bytes
@@ -35,6 +36,7 @@ def example():
     second["slopes"][[RANK_COUNTS[12], SUIT_PAIRS]] = 7, -2
     first["thresholds"][[0, 1, 8, 15]], first["unit_bb"] = (100, FIXED, -300, FIXED + 1), 2**-10
     second["thresholds"][[0, 1, 8]], second["unit_bb"] = (-100, 0, FIXED + 128), 2**-3
+    first["steepness"], second["steepness"] = 255, 254
     return tilts
 
 
@@ -50,17 +52,18 @@ def test_the_bytes_are_pinned():
 @pytest.mark.parametrize(
     ("seen", "bucket", "shares"),
     [
-        # The scores are 16 * (5 + 4 + 3 - 3 + 1) = 160 and 16 * (7 - 2) = 80. So 60 go on, and then 180/255 of them.
-        (FRESH, 16, [195, 18, 42]),
+        # The scores are 255/16 * (5 + 4 + 3 - 3 + 1) = 159 and 254/16 * (7 - 2) = 79, rounded down.
+        # So 59 go on, and then 179/255 of them.
+        (FRESH, 16, [196, 18, 41]),
         (FRESH, 17, [255, 0, 0]),
         (FRESH, 24, [0, 127, 128]),
         # A later step without a threshold stops all that come to it.
         (FRESH, 31, [254, 1, 0]),
-        # They are 16 * (10 + 4 + 3 - 6 + 2 - 12) = 16 and 16 * (14 - 4) = 160.
+        # They are 255/16 * (10 + 4 + 3 - 6 + 2 - 12) = 15 and 254/16 * (14 - 4) = 158.
         (DRAWN, 16, [255, 0, 0]),
         (DRAWN, 24, [0, 127, 128]),
-        # With 2c for Kc they are 16 * (10 + 8 + 3 - 3 + 2 - 12) = 128 and 16 * (7 - 4) = 48.
-        ([*FRESH, 0, 4], 16, [227, 12, 16]),
+        # With 2c for Kc they are 255/16 * (10 + 8 + 3 - 3 + 2 - 12) = 127 and 254/16 * (7 - 4) = 47.
+        ([*FRESH, 0, 4], 16, [228, 11, 16]),
     ],
 )
 def test_the_shares_are_pinned(seen, bucket, shares):
@@ -75,7 +78,7 @@ def test_a_bucket_without_a_first_threshold_follows_the_table():
 
 def test_a_gain_is_the_lead_over_an_even_mix_in_units():
     gains = example().at(0, 2, 2, np.array([16, 17])).gains_bb(counts_of(np.array([FRESH, FRESH])))
-    np.testing.assert_allclose(gains, [[(60 - 127.5) / 1024, np.nan], [(180 - 127.5) / 8, (80 - 127.5) / 8]])
+    np.testing.assert_allclose(gains, [[(59 - 127.5) / 1024, np.nan], [(179 - 127.5) / 8, (79 - 127.5) / 8]])
 
 
 @pytest.mark.parametrize("n_tilts", [0, 1, 2, 7, 500])
@@ -87,6 +90,7 @@ def test_tilts_come_back_as_they_were(n_tilts):
         is_used = (before["thresholds"] != UNTILTED).any(axis=1)
         np.testing.assert_array_equal(after["thresholds"], before["thresholds"])
         np.testing.assert_array_equal(after["slopes"][is_used], before["slopes"][is_used])
+        np.testing.assert_array_equal(after["steepness"][is_used], before["steepness"][is_used])
         np.testing.assert_allclose(after["unit_bb"][is_used], before["unit_bb"][is_used], rtol=0.045)
         assert len(again.records) == 1 + is_used.sum()
         assert again.to_bytes() == data

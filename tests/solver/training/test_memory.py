@@ -75,7 +75,7 @@ def test_a_tilted_cell_counts_three_times_whatever_its_levels(levels):
         make_plan(problem, Settings(abstraction=tree, **options), LocalBackend(1))
         for options in ({}, {"levels": levels, "tilt": True})
     )
-    assert memory.budget_cells(tilted).tolist() == (3 * memory.budget_cells(blind)).tolist()
+    assert tilted.budget_cells.tolist() == (3 * blind.budget_cells).tolist()
 
 
 def test_more_memory_buys_a_finer_tree_that_still_fits():

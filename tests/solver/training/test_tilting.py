@@ -72,6 +72,9 @@ class TiltedTwin(Twin):
         self.slopes = {
             key: part.slopes.astype(float).reshape(-1, N_FEATURES) for key, part in parts_of(trainer).items()
         }
+        self.shifts = {
+            key: part.shifts.astype(float).reshape(-1, N_FEATURES) for key, part in parts_of(trainer).items()
+        }
         self.is_noisy = {key: np.zeros(len(slopes), bool) for key, slopes in self.slopes.items()}
 
     def run(self, value_ranges):
@@ -102,8 +105,11 @@ class TiltedTwin(Twin):
         decision = decision_at(held.tree, position)
         n, cells = decision.n_actions, slice(decision.offset, decision.offset + decision.n_actions * decision.width)
         regrets, actions = held.regrets[cells].reshape(n, -1), state.legal_actions[:n]
-        slopes = self.slopes[position.subgame][decision.first_tilt :][: (n - 1) * decision.n_groups]
-        slopes = slopes.reshape(n - 1, decision.n_groups, N_FEATURES)
+        tilts = slice(decision.first_tilt, decision.first_tilt + (n - 1) * decision.n_groups)
+        slopes, shifts = (
+            rows[position.subgame][tilts].reshape(n - 1, decision.n_groups, N_FEATURES)
+            for rows in (self.slopes, self.shifts)
+        )
         _, spreads, _, metric = self.tables.side(*self.map_and_seen(state, state.player))
 
         # By step and bucket: the share that goes on, and how the features differ for each deviation of the score.
@@ -112,8 +118,9 @@ class TiltedTwin(Twin):
         from_here = weights[::-1].astype(np.float32).cumsum(axis=0)[::-1]
         going = (from_here[1:] / np.maximum(from_here[:-1], TINY)).astype(float)
         groups = np.arange(decision.width) // TILT_GROUP
-        along = slopes * metric / np.sqrt((slopes**2 * metric).sum(axis=2, keepdims=True) + TINY)
-        along, u = along[:, groups] * spreads[:, None] * (1 if is_own else step.opponent_tilt), 1 - 2 * going
+        squares = (slopes**2 * metric).sum(axis=2, keepdims=True) + shifts[..., [CONSTANT]]
+        directions, u = slopes * metric / np.sqrt(squares + TINY), 1 - 2 * going
+        along = directions[:, groups] * spreads[:, None] * (1 if is_own else step.opponent_tilt)
         thresholds, half_gaps = 1.2 * (u + u**5), 0.8 + 0.2 * (u**2 + u**4)
 
         masses, means = own if is_own else opponent
@@ -126,6 +133,8 @@ class TiltedTwin(Twin):
         parts = zip(actions, zip(shares, taking, strict=True), strict=True)
         if not is_own:
             held.averages[cells] += step.average_weight * shares.ravel()
+            moved = (shares[:-1] * half_gaps * (1 - u) * spreads) @ np.eye(decision.n_groups)[groups]
+            shifts += step.average_weight * moved[..., None] * directions
             return sum((self.play(state, a, own, part) for a, part in parts if part[0].sum() > NO_MASS), 0 * means)
 
         evs = [self.play(state, action, part, opponent) for action, part in parts]
@@ -143,6 +152,7 @@ class TiltedTwin(Twin):
             mixing = mixing * masses * (going[a - 1] + NEARLY_MIXING if a else 1) + 1e-20
             members = (groups == np.arange(decision.n_groups)[:, None]) * mixing
             gains = members @ gain / members.sum(axis=1, keepdims=True)
+            shifts[a, :, CONSTANT] = step.slope_discount**2 * shifts[a, :, CONSTANT] + gains**2 @ metric
             gains[:, CONSTANT] = opponent[0].sum()
             slopes[a] = step.slope_discount * slopes[a] + gains
             # Where two actions tie exactly, a bucket's weight is one rounding error over another.
@@ -211,6 +221,9 @@ def test_every_pass_matches_the_twin(make_spot, make_trainer, stage, cap, menus,
                 is_sure = ~twin.is_noisy[key]
                 found, expected = part.slopes.reshape(-1, N_FEATURES)[is_sure], twin.slopes[key][is_sure]
                 np.testing.assert_allclose(found, expected, 1e-3, 1e-5, err_msg=f"slopes of {where}")
+                found, expected = part.shifts.reshape(-1, N_FEATURES)[is_sure], twin.shifts[key][is_sure]
+                units = np.where(ONLY_CONSTANT, 1, step.average_weight)
+                np.testing.assert_allclose(found / units, expected / units, 1e-3, 1e-6, err_msg=f"shifts of {where}")
             assert np.concatenate(list(twin.is_noisy.values())).mean() < 0.02
     assert min(twins[-1].n_tilted, twins[-1].n_quiet) > 5
     assert np.abs(twins[-1].slopes[0][:, RANK_COUNTS]).max() > 1e-3

@@ -1,4 +1,4 @@
-"""The strongest exploiter: it uses every card that it has seen, in every round, and shares no model with CFR.
+"""The strongest exploiter: it uses every card that it has seen, in every round, and knows nothing of buckets.
 
 planning.py works out what it does and what it expects to win, and playing.py plays that on fresh deals.
 """
