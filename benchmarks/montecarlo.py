@@ -62,7 +62,7 @@ def run(quick: bool) -> str:
         ],
         [
             [
-                "ours, `quick`",
+                "ours, `quick --levels 1`",
                 f"{record.seconds:.0f} s",
                 f"{record.iterations} iterations",
                 millions(record.cells),

@@ -116,13 +116,12 @@ def check(strategy: badugi.Strategy, history: str, held: str, action: str, deals
     policy, decision = core.policy, core.decision(history)
     found, index = hands_taking(policy, decision, held, action, deals, random), decision.legal_actions.index(action)
     ranks, where = found.holdings(decision).discarded >> 2, f"`{history}`" if history else "the first"
+    evs = core.analyst.action_evs(decision)[index, policy.model.states_of(found.holdings(decision))]
     for discards, (lowest, highest) in list(_DISCARDS.items())[: None if ranks.shape[1] else 1]:
         chosen = ((ranks >= lowest) & (ranks <= highest)).all(axis=1)
         if chosen.sum() < MIN_HANDS:
             continue
-        model = core.analyst.action_evs(decision)[
-            index, policy.model.states_of(found.holdings(decision))[chosen]
-        ].mean()
+        model = evs[chosen].mean()
         results = play_out(policy, decision.play(action), found.after(decision, index, chosen), decision.player, random)
         real = np.concatenate(results) + decision.stake_bb(decision.player)
         simulated = f"{real.mean():.2f} ± {Z_95 * real.std() / np.sqrt(len(real)):.2f}"

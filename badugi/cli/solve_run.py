@@ -143,7 +143,8 @@ def _summary(result: dict[str, Any], problem: Problem) -> list[str]:
     if problem.locks:
         lines.append("That counts the locked leaks and the play that exploits them, so training does not remove it.")
     if (free := free_seat(problem.locks)) is not None:
-        lines.append(f"The {start.seat_name(free)} is {error(result['shortfall_mbb'])} short of a best response.")
+        shortfall, averaged = error(result["shortfall_mbb"]), ", with the tilt averaged away" * result["tilt"]
+        lines.append(f"The {start.seat_name(free)} is {shortfall} short of a best response{averaged}.")
     values = [result["value_mbb"][seat] for seat in SEATS]
     if start.first_stage:
         shares = [

@@ -53,10 +53,10 @@ def solve_on(plan, problem, holdings, callback=None, backend=None, **options):
         return solve(problem, settings, callback, backend)
 
 
-def solve_tiny(callback=None, backend=None, iterations=4, **options):
+def solve_tiny(callback=None, backend=None, iterations=12, **options):
     """The whole game with quiet blocks, so little trained that most buckets mix. Each lock bars another of three."""
     start = PublicState.start(Rules(cap=2))
-    texts = ("ip never folds with two-card", "oop never calls with tri", "ip never raises with tri")
+    texts = ("oop never folds with tri", "ip never calls with two-card", "ip never raises with tri")
     problem = Problem.dealt(start, locks=tuple(parse_lock(text, start) for text in texts))
     plan = tilted_plan(problem, (2, 1, 1))
     return solve_on(plan, problem, 20_000, callback, backend, iterations=iterations, **options)

@@ -43,13 +43,13 @@ def shifted_evs(evs: Vector, level_chances: Vector, chances: Vector, gains: Vect
 def without_model_gap(evs: Vector, chances: Vector, allowed: NDArray[np.bool_], can_fold: bool) -> Vector:
     """`evs`, with the `allowed` actions that lead the likeliest by a little made equal to it.
 
-    >>> without_model_gap(np.array([0, -0.1, 0.1]), np.array([0, 1, 0]), np.full(3, True), True).tolist()
+    >>> without_model_gap(np.array([0, -0.1, 0.2]), np.array([0, 1, 0]), np.full(3, True), True).tolist()
     [0.0, 0.0, 0.0]
     >>> without_model_gap(np.array([1.0, 2.0]), np.array([1, 0]), np.full(2, True), False).tolist()
     [1.0, 2.0]
     """
     main = int(chances.argmax())
-    leading = allowed & (evs > evs[main]) & (evs <= evs[main] + MODEL_GAP_BB)
-    shared = evs[0] if can_fold and leading[0] else evs[main]
+    shared = evs[0] if can_fold and allowed[0] and 0 < evs[0] - evs[main] <= MODEL_GAP_BB else evs[main]
+    leading = allowed & (evs > evs[main]) & (evs <= shared + MODEL_GAP_BB)
     leading[main] = True
     return np.where(leading, shared, evs)

@@ -72,6 +72,13 @@ cdef struct Ranges:
     Range opponent
     float stake
 
+cdef struct Branches:
+    # A decision's actions.
+    Range parts[N_COUNTS]  # of the range of the player to act
+    float* going  # (steps, width): the share that goes on
+    float* evs  # (actions, width, features), or NULL if the decision is the opponent's
+    float* scratch  # what is left of it
+
 
 cdef inline Range take_range(float** scratch, int width) noexcept nogil:
     scratch[0] += (1 + F) * width
@@ -151,15 +158,15 @@ cdef inline lanes halves_added(Row row) noexcept nogil:
     return plus(row.low, row.high)
 
 
-cdef void update(
-    Tilting* p, Decision decision, Ranges at, const Range* parts, const float* going, float* evs, float* out
-) noexcept nogil:
-    """Update an own decision from its actions' `evs` (n, width, features), and add its EVs to `out`.
+cdef void update(Tilting* p, Decision decision, Ranges at, const Branches* branches, float* out) noexcept nogil:
+    """Update an own decision from its actions' EVs, and add its own to `out`.
 
     The steps are taken from the last, whose rows then hold the EVs of going on at the one before.
     """
-    if p.plain.gathering:
+    if p.plain.gathering or branches.evs == NULL:
         return
+    cdef const float* going = branches.going
+    cdef float* evs = branches.evs
     cdef int i, k, a, later, first, tilt, n = decision.n_actions, width = decision.block.width
     cdef const Entry* entry = entry_of(p, decision.block, decision.seat)
     cdef float* regrets = p.plain.regrets + decision.offset
@@ -182,7 +189,7 @@ cdef void update(
                 for k in range(LANES):
                     gain = row_minus(row_at(onward + (i + k) * F), row_at(stopping + (i + k) * F))
                     put_row(onward + (i + k) * F, gain)
-                    at_mean[k] = halves_added(row_times(gain, row_at(parts[a].means + (i + k) * F)))
+                    at_mean[k] = halves_added(row_times(gain, row_at(branches.parts[a].means + (i + k) * F)))
                     along_slope[k] = halves_added(row_times(gain, along))
                 g = load(going + a * width + i)
                 u = minus(splat(1), plus(g, g))
@@ -249,41 +256,50 @@ cdef inline void add_plain_evs(float* out, const float* evs, Range opponent, int
         put_row(out + i * F, plus_scaled(row_at(out + i * F), share, evs[i]))
 
 
+cdef inline void branch(Branches* out, Tilting* p, Decision decision, Ranges at, float* scratch) noexcept nogil:
+    cdef int a, n = decision.n_actions, width = decision.block.width
+    cdef bint mine = decision.seat == p.plain.seat
+    out.going, out.evs, out.scratch = scratch, NULL, scratch + n * width
+    if mine:
+        out.evs, out.scratch = out.scratch, out.scratch + n * width * F
+        fill(out.evs, 0, n * width * F)
+    for a in range(n):
+        out.parts[a] = take_range(&out.scratch, width)
+    split(p, decision, at.own if mine else at.opponent, out.parts, out.going, out.scratch)
+
+
+cdef inline float* follow(const Branches* branches, int action, int width, Ranges* at, float* out) noexcept nogil:
+    """Move `at` on by an action, and return where its EVs are to be added: NULL if the opponent never takes it."""
+    if branches.evs != NULL:
+        at.own = branches.parts[action]
+        return branches.evs + action * width * F
+    at.opponent = branches.parts[action]
+    return out if at.opponent.mass > NO_MASS else NULL
+
+
 cdef void bet(Tilting* p, const Block* block, int index, Ranges at, float* out, float* scratch) noexcept nogil:
     """Add a betting decision's EVs to `out`."""
     cdef const Node* node = p.plain.tree.nodes + index
     cdef Decision decision = bet_at(&p.plain.tree, block, index)
-    cdef int a, child, width = block.width, n = node.n_actions
-    cdef bint mine = node.player == p.plain.seat
-    cdef float* going = scratch
-    cdef float* rows = scratch + n * width
-    cdef float* evs = out
-    cdef Range[3] parts
+    cdef int a, child, width = block.width
+    cdef float* evs
+    cdef Branches branches
     cdef Ranges after = at
-    scratch = rows + mine * n * width * F
-    for a in range(n):
-        parts[a] = take_range(&scratch, width)
-    split(p, decision, at.own if mine else at.opponent, parts, going, scratch)
-    fill(rows, 0, mine * n * width * F)
-    for a in range(n):
-        if mine:
-            after.own, evs = parts[a], rows + a * width * F
-        elif parts[a].mass > NO_MASS:
-            after.opponent = parts[a]
-        else:
+    branch(&branches, p, decision, at, scratch)
+    for a in range(node.n_actions):
+        evs, child = follow(&branches, a, width, &after, out), node.child[a]
+        if evs == NULL:
             continue
-        child = node.child[a]
         after.stake = at.stake if child >= FOLD else stake_after(node, at.stake)
         if child >= 0:
-            bet(p, block, child, after, evs, scratch)
+            bet(p, block, child, after, evs, branches.scratch)
         elif child == FOLD:
             add_fold(evs, after.opponent, fold_result(node, at.stake, p.plain.seat), width)
         elif block.round == LAST_ROUND:
             add_showdown(evs, after.opponent, after.stake, width)
         else:
-            draws(p, block, block.first_line + FIRST_LINE - child, after, evs, scratch)
-    if mine:
-        update(p, decision, at, parts, going, rows, out)
+            draws(p, block, block.first_line + FIRST_LINE - child, after, evs, branches.scratch)
+    update(p, decision, at, &branches, out)
 
 
 cdef void draws(Tilting* p, const Block* block, int line_index, Ranges at, float* out, float* scratch) noexcept nogil:
@@ -305,33 +321,22 @@ cdef void draw(
 ) noexcept nogil:
     """One player's draw: out of position if `first` is -1, and otherwise in position, after that count."""
     cdef Decision decision = draw_at(&p.plain.tree, block, line, OOP if first < 0 else IP, first)
-    cdef int count, width = block.width, n = decision.n_actions
-    cdef bint mine = decision.seat == p.plain.seat
-    cdef float* going = scratch
-    cdef float* rows = scratch + n * width
-    cdef float* evs = out
-    cdef Range[N_COUNTS] parts
+    cdef int count, width = block.width
+    cdef float* evs
+    cdef Branches branches
     cdef Ranges after = at
-    scratch = rows + mine * n * width * F
-    for count in range(n):
-        parts[count] = take_range(&scratch, width)
-    split(p, decision, at.own if mine else at.opponent, parts, going, scratch)
-    fill(rows, 0, mine * n * width * F)
-    for count in range(n):
-        if mine:
-            after.own, evs = parts[count], rows + count * width * F
-        elif parts[count].mass > NO_MASS:
-            after.opponent = parts[count]
-        else:
+    branch(&branches, p, decision, at, scratch)
+    for count in range(decision.n_actions):
+        evs = follow(&branches, count, width, &after, out)
+        if evs == NULL:
             continue
         if first < 0:
-            draw(p, block, line, count, after, evs, scratch)
+            draw(p, block, line, count, after, evs, branches.scratch)
         elif not p.plain.tree.is_trunk:
-            next_round(p, child_of(line, first, count), width, after, evs, scratch)
+            next_round(p, child_of(line, first, count), width, after, evs, branches.scratch)
         else:
             use_link(p, p.plain.links + child_of(line, first, count) * 2 * (1 + F) * width, width, after, evs)
-    if mine:
-        update(p, decision, at, parts, going, rows, out)
+    update(p, decision, at, &branches, out)
 
 
 cdef inline Ranges ranges_in(float* link, int width, float stake) noexcept nogil:

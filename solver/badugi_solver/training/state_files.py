@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from badugi_game.errors import BadugiError
+from badugi_solver.features import CONSTANT, N_FEATURES
 from badugi_solver.files import system_facts
 from badugi_solver.training.regrets import Regrets
 
@@ -74,8 +75,9 @@ def _read_checking(stream: BufferedReader, state: NDArray[np.float32]) -> bool:
 
 
 def _is_trained(part: Regrets, index: int) -> bool:
-    """Weights and counts are never negative, and the first iteration gives the trunk an average strategy."""
-    if min(part.averages.min(initial=0), part.clocks.min(initial=0)) < 0:
+    """Weights, counts and squares are never negative, and the first iteration gives the trunk an average strategy."""
+    sums = (part.averages, part.clocks, part.slopes[CONSTANT::N_FEATURES], part.shifts[CONSTANT::N_FEATURES])
+    if min(each.min(initial=0) for each in sums) < 0:
         return False
     return index != TRUNK or bool(part.averages.any())
 

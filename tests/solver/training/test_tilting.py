@@ -156,7 +156,7 @@ class TiltedTwin(Twin):
             gains[:, CONSTANT] = opponent[0].sum()
             slopes[a] = step.slope_discount * slopes[a] + gains
             # Where two actions tie exactly, a bucket's weight is one rounding error over another.
-            is_tied = (np.hypot(signal, margin) < 1e-6 * opponent[0].sum()) & (masses > 0) & (signal != 0)
+            is_tied = (np.hypot(signal, margin) < 1e-6 * opponent[0].sum()) & (masses > 0) & along[a].any(axis=1)
             self.is_noisy[position.subgame][decision.first_tilt + a * decision.n_groups + groups[is_tied]] = True
         return onward
 
