@@ -27,13 +27,13 @@ def run(quick: bool) -> str:
             won = play_match(policy, blind, 2 * hands, 0).estimate
             against_blind = f"{won.mbb:+.1f} ± {won.ci95:.1f}"
         loss = f"{lost.mbb:.1f} ± {lost.ci95:.1f}"
-        rows.append([name, millions(record.cells), f"{record.seconds:.0f} s", loss, against_blind])
+        rows.append([name, millions(record.cells), loss, against_blind])
         say(f"levels {name}: loses {loss} mbb/hand")
     return "\n\n".join(
         [
             f"The whole game at cap {_CAP}, after {iterations} iterations on adaptive trees with the same budget of "
             "cells. Figures are in mbb/hand on a real deck, with their 95% intervals. The loss is to the strongest "
             f"exploiter over {hands:,} hands, so it is a lower bound. A match has twice as many hands.",
-            table(["most levels", "cells", "training", "loses", "against the solve without levels"], rows),
+            table(["most levels", "cells", "loses", "against the solve without levels"], rows),
         ]
     )

@@ -26,7 +26,7 @@ CELLS_PER_THREAD_SECOND = 500_000_000
 #: With levels, more of a tree's cells lie on busy lines, which are visited in every iteration.
 CELLS_PER_THREAD_SECOND_WITH_LEVELS = 350_000_000
 #: With a tilt, in cells as its budget counts them.
-CELLS_PER_THREAD_SECOND_WITH_TILT = 400_000_000
+CELLS_PER_THREAD_SECOND_WITH_TILT = 200_000_000
 MAX_WORKERS = 100_000
 #: Shaping an adaptive tree takes time and memory, so a larger one is scaled up from one of this many cells, or with
 #: levels from one of twice as many, which has about as many lines.

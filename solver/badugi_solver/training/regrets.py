@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float32]
 #: A lazy draw counts as reached at least this often by the seat that learns, which could always choose to go there.
 _LEAST_REACH = 0.1
-#: Each seat trains against this much of the other's tilt. Real thresholds shift the features a little less than normal
-#: scores would, and among strategies that are about as safe, this leans to those that punish play without the cards.
-_OPPONENT_TILT = 0.85
+#: Each seat trains against this much of the other's tilt. Real thresholds shift the features less than normal scores
+#: would, and among strategies that are about as safe, this leans to those that punish play without the cards.
+_OPPONENT_TILT = 0.6
 
 
 @dataclass(frozen=True)

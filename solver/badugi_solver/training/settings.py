@@ -46,8 +46,8 @@ _PRESETS_WITH_LEVELS = {
 #: With a tilt, as in the whole game. A tilted cell counts three times.
 _PRESETS_WITH_TILT = {
     "quick": Preset(150_000_000, 150, 5e-4, Rounding(tolerance=1e-5)),
-    "standard": Preset(540_000_000, 300, 2e-4, Rounding(tolerance=3e-6)),
-    "reference": Preset(1_500_000_000, 1000, 1e-4, Rounding()),
+    "standard": Preset(540_000_000, 340, 2e-4, Rounding(tolerance=3e-6)),
+    "reference": Preset(1_500_000_000, 800, 1e-4, Rounding()),
 }
 DEFAULT_PRESET = "standard"
 COMPACT = Rounding(tolerance=3e-6, compression=15)
