@@ -118,7 +118,7 @@ def check(strategy: badugi.Strategy, history: str, held: str, action: str, deals
     ranks, where = found.holdings(decision).discarded >> 2, f"`{history}`" if history else "the first"
     evs = core.analyst.action_evs(decision)[index, policy.model.states_of(found.holdings(decision))]
     for discards, (lowest, highest) in list(_DISCARDS.items())[: None if ranks.shape[1] else 1]:
-        chosen = ((ranks >= lowest) & (ranks <= highest)).all(axis=1)
+        chosen = np.asarray(((ranks >= lowest) & (ranks <= highest)).all(axis=1))
         if chosen.sum() < MIN_HANDS:
             continue
         model = evs[chosen].mean()

@@ -15,8 +15,10 @@ from badugi_game.public_state import PublicState
 from badugi_game.values import BEST_VALUE, all_hands, value_counts, values_of
 from badugi_solver.masks import forbidden_bits
 from badugi_solver.real_deck.match import play_match
-from badugi_solver.strategy.policy import decision_at
+from badugi_solver.strategy.policy import Policy, decision_at
 from badugi_solver.strategy.tilt import Tilts
+from badugi_solver.training.problem import Problem
+from badugi_solver.training.regrets import Rounding
 from tests.solver.tilted import FIRST_DRAW, solve_on, tilted_plan, tiny, trained, with_tables
 
 N_HOLDINGS = 30_000
@@ -134,8 +136,18 @@ def test_a_tilt_wins_against_its_own_table(policy):
     assert won.mbb > won.ci95
 
 
-def test_locks_and_the_masks_of_the_best_hand_hold_for_real_cards():
-    stored, barred_under_a_tilt, n_best = tiny(), set(), 0
+def test_locks_and_the_masks_of_the_best_hand_hold_for_real_cards(make_trainer):
+    """Every allowed action is given a share and a slope, so that the barred ones lie under a tilt."""
+    locks, rng = tiny().locks, np.random.default_rng(0)
+    problem = Problem.dealt(tiny().policy.start, locks=locks)
+    trainer = make_trainer(problem, tilted_plan(problem, (2, 1, 1)))
+    parts, rounding = list(trainer.runner.subgames.values()), Rounding(holdings=20_000)
+    for part in (trainer.trunk, *parts):
+        part.averages[:] = (0.2 + rng.random(len(part.averages))) * (part.regrets > -np.inf)
+        part.shifts[:] = rng.normal(size=len(part.shifts))
+    trunk, links = trainer.trunk.rounded(trainer.ranges, rounding)
+    tables = [part.rounded(link, rounding)[0] for part, link in zip(parts, links, strict=True)]
+    policy, barred_under_a_tilt, n_best = Policy(trainer.problem, trunk, tables.__getitem__), set(), 0
     for history in (
         "",
         "r",
@@ -145,9 +157,9 @@ def test_locks_and_the_masks_of_the_best_hand_hold_for_real_cards():
         "rc/0",
         *(f"rc/{n}{bets}" for n in ("00", "11") for bets in ("", "/k", "/b", "/kb", "/br")),
     ):
-        state, holdings, _ = at(stored.policy, history, 10_000)
-        chances, steps = stored.policy.probabilities_of(state, holdings), stored.policy.tilt_of(state, holdings)
-        is_barred = forbidden_bits(state, stored.locks)[holdings.values] >> np.arange(len(chances))[:, None] & 1 > 0
+        state, holdings, _ = at(policy, history, 10_000)
+        chances, steps = policy.probabilities_of(state, holdings), policy.tilt_of(state, holdings)
+        is_barred = forbidden_bits(state, locks)[holdings.values] >> np.arange(len(chances))[:, None] & 1 > 0
         assert not chances[is_barred].any(), history
         np.testing.assert_allclose(chances.sum(axis=0), 1)
         n_best += np.count_nonzero(is_barred[:, holdings.values == BEST_VALUE])
