@@ -1,6 +1,8 @@
 """The ``badugi`` command. Each subcommand is the `command` of the module named after it, loaded only when run."""
 
+import atexit
 import errno
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -124,3 +126,5 @@ def _show_version(context: click.Context, _option: click.Parameter, wanted: bool
 )
 def main() -> None:
     """Solve, study and compare heads-up fixed-limit Badugi strategies."""
+    # The interpreter's last search for garbage frees nothing that matters, and is a noticeable part of a query.
+    atexit.register(gc.freeze)
