@@ -43,11 +43,18 @@ class Step:
     @classmethod
     def of(cls, iteration: int, seat: int, patience: float, floored: bool = False) -> "Step":
         """Discounted CFR, or if `floored` DCFR+, which forgets negative regrets and averages over a later stretch."""
-        growth, (negative, power) = iteration**1.5, (1e-20, 4) if floored else (0.5, 3)
-        weight, slope_discount = (iteration / 100) ** power, (iteration / (iteration + 1)) ** 3
-        patiences = (0, patience, patience)
-        discounts = growth / (growth + 1), negative
-        return cls(iteration, seat, *discounts, weight, patiences, _LEAST_REACH, slope_discount, _OPPONENT_TILT)
+        growth = iteration**1.5
+        return cls(
+            iteration,
+            seat,
+            positive_discount=growth / (growth + 1),
+            negative_discount=1e-20 if floored else 0.5,
+            average_weight=(iteration / 100) ** (4 if floored else 3),
+            patience=(0, patience, patience),
+            least_reach=_LEAST_REACH,
+            slope_discount=(iteration / (iteration + 1)) ** 3,
+            opponent_tilt=_OPPONENT_TILT,
+        )
 
 
 @dataclass(frozen=True)

@@ -42,11 +42,11 @@ class TiltedEntries:
     def of_tree(self, tree: Tree) -> NDArray[np.uintp]:
         """(blocks, 2): the address of each seat's `Entry`, or 0 for a block without a tilt."""
         assert tree.first_tilts is not None
-        is_tilted, addresses = tree.first_tilts[: len(tree.blocks)] >= 0, np.zeros((len(tree.blocks), 2), np.uintp)
-        keys, places = keys_of(tree, is_tilted | tree.is_trunk)
-        addresses[is_tilted | tree.is_trunk] = np.array([self._entry(key)[0].ctypes.data for key in keys], np.uintp)[
-            places
-        ]
+        # A trunk that starts at a draw has no betting to tilt, but its draws need an entry.
+        has_entry = (tree.first_tilts[: len(tree.blocks)] >= 0) | tree.is_trunk
+        keys, places = keys_of(tree, has_entry)
+        addresses = np.zeros((len(tree.blocks), 2), np.uintp)
+        addresses[has_entry] = np.array([self._entry(key)[0].ctypes.data for key in keys], np.uintp)[places]
         return addresses
 
     def _make_entry(self, key: Key) -> tuple[NDArray[np.void], object]:
@@ -89,9 +89,8 @@ class TiltedEntries:
         spreads = scales()[seen, 0, RANK_COUNTS[0]] * variances / np.sqrt(variances + _RAMP_VARIANCE)
         typical = contents @ _counting_features(seen)
         typical[:, CONSTANT] = 1
-        floats = (np.ascontiguousarray(array, np.float32) for array in (typical, spreads, spread_of_features(seen)))
-        means, spreads, metric = floats
-        return means, spreads, np.rint(n_spares).astype(np.uint8), metric
+        means, metric = np.ascontiguousarray(typical, np.float32), spread_of_features(seen).astype(np.float32)
+        return means, spreads.astype(np.float32), np.rint(n_spares).astype(np.uint8), metric
 
 
 @lru_cache(16)
