@@ -152,17 +152,16 @@ def adaptive_plan(
     smallest_menus: tuple[int, ...] = (0, 0, 0),
     model: CardModel = INDEPENDENT_DECK,
     is_tilted: bool = False,
-    is_tight: bool = False,
 ) -> Plan:
     """The finest tree of at most `cells` cells, or the smallest tree if that is larger.
 
-    In a tight tree, as a tilted one with little room always is, only the busier lines allow drawing two again.
+    In a tilted tree with little room, only the busier lines allow drawing two again.
     """
     choices = (1, *(n for n in GRIDS if model.n_levels % n == 0 and (n > 2 or model.n_levels == 2)))
     buckets = make_buckets(LADDER, classes).with_levels(model, (1, model.n_levels) if is_tilted else choices, is_tilted)
     floor = tuple(map(max, smallest_menus, _SMALLEST_MENUS))
     grow = partial(_grow, start, buckets, traffic, floor)
-    is_tight |= is_tilted and cells < _ROOM_FOR_TWO_AGAIN * grow(0, _PRICE_RANGE[1], None)[1]
+    is_tight = is_tilted and cells < _ROOM_FOR_TWO_AGAIN * grow(0, _PRICE_RANGE[1], None)[1]
     depths = _finest_within(cells, partial(grow, _TWO_AGAIN_IMPORTANCE if is_tight else 0))
     return _split_into_subgames(start, buckets, depths, is_16_bit=cells >= _IN_16_BITS_FROM)
 

@@ -22,8 +22,6 @@ _PILOT_PATIENCE = 3e-4
 _PILOT_SIZE = 1.8
 #: A tree this many times the pilot's has enough to spend for a pilot to pay.
 _ROOM_FOR_PILOT = 1.3
-#: With less room, a tilt must still know which lines are busy. Its pilot has a tight tree of this many smallest ones.
-_TIGHT_PILOT_SIZE = 0.8
 
 
 def recipe_of(problem: Problem, settings: Settings) -> dict[str, str]:
@@ -89,8 +87,8 @@ def pilot_plan(problem: Problem, settings: Settings, guessed: Plan) -> Plan | No
     smallest, cells = int(plan_for(1).cells.sum()), int(guessed.cells.sum())
     if cells > _ROOM_FOR_PILOT * int(_PILOT_SIZE * smallest):
         return plan_for(int(_PILOT_SIZE * smallest))
-    if guessed.layout.buckets.is_tilted and cells > smallest:
-        return plan_for(int(_TIGHT_PILOT_SIZE * smallest), is_tight=True)
+    if guessed.layout.buckets.is_tilted and cells > smallest:  # with less room, it must still know which lines are busy
+        return plan_for(smallest)
     return None
 
 
