@@ -203,7 +203,7 @@ def make_resolved_table(analyst: Analyst, resolved: "Resolved", state: PublicSta
             )
             notes.append(Note("assumed_range", text, {"seat": SEATS[seat]}))
     if analyst.policy.is_tilted:
-        notes.append(Note("tilt_resolved", "The solve starts from the stored tables, which average the tilt."))
+        notes.append(Note("tilt_resolved", "The solve starts from the stored tables, which approximate the tilt."))
     return replace(
         make_table(resolved.analyst, within),
         history=state.history,

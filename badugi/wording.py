@@ -19,7 +19,7 @@ def model_note(model: str) -> str:
 
 
 def tilt_note(name: str) -> str:
-    return f"Figures in the model are for the tables of {name}, which average its tilt; go by the real deck."
+    return f"Figures in the model are for the tables of {name}, which approximate its tilt; go by the real deck."
 
 
 def model_names(models: Iterable[str]) -> str:

@@ -202,7 +202,7 @@ def _accuracy(game: "ReviewedGame") -> str:
     figure = f"exploitable for {game.exploitability_mbb:.1f} mbb/hand after {game.iterations} iterations"
     if game.is_tilted:
         return (
-            f"{source}; 'badugi exploitability --real-deck' measures its play. Its tables, which average the tilt, "
+            f"{source}; 'badugi exploitability --real-deck' measures its play. Its tables, which approximate the tilt, "
             f"are {figure}."
         )
     return f"{source}; {figure}."

@@ -59,6 +59,12 @@ def solve_options(default_output: str) -> Callable[[Command], Command]:
             help="Play busy decisions by the very cards seen.  "
             "[default: on; off in a spot and with --target, --levels 1, --buckets or --lossless]",
         ),
+        option(
+            "--fit-tables/--no-fit-tables",
+            default=None,
+            help="After a tilt's training, fit the tables to their model. Real cards are played alike.  "
+            "[default: on for --preset reference with its own tree and iterations, on one machine]",
+        ),
         option("--iterations", metavar="N", help="Stop after this many iterations."),
         option("--target", metavar="MBB", help="Stop at this exploitability: mbb/hand, or a share of the pot (0.5%)."),
         option("--time", metavar="10m", help="Stop after this much training."),

@@ -52,6 +52,9 @@ def carry_out(problem: Problem, settings: Settings, handling: Handling, extras: 
     interrupted = result["stopped_by"] == "interrupt"
     if interrupted:
         note_how_to_resume(result["iterations"])
+    elif settings.fits_tables(on_cluster=handling.scheduler is not None) and not result["fit_tables"]:
+        note("Stopped before the tables were fitted. To fit them, run the same command with --resume.")
+        interrupted = True
     if not handling.as_json:
         if settings.measure_every and strategy.record:
             points = [(f"{at:,}", f"{seconds:,.1f}", f"{mbb:,.1f}") for at, seconds, mbb in strategy.record.convergence]
@@ -131,6 +134,7 @@ def _result(strategy: Strategy, problem: Problem, settings: Settings) -> dict[st
         "abstraction": record.settings.get("abstraction"),
         "levels": settings.n_levels,
         "tilt": settings.tilt,
+        "fit_tables": record.is_fitted,
         "locks": record.locks,
         "free_seat": None if free is None else SEATS[free],
         "shortfall_mbb": None if free is None else shortfall_mbb(record, free),
@@ -152,15 +156,17 @@ def _summary(result: dict[str, Any], problem: Problem) -> list[str]:
         f"Exploitability: {error(result['exploitability_mbb'])}, in the {result['game']}.",
     ]
     if result["tilt"]:
-        lines.append(
-            "That averages the tilt away, and counts the difference as error. For real cards: "
-            f"badugi exploitability --real-deck -s {typed_path(path)}"
+        meaning = (
+            "That is for the fitted tables, which the tilt overrides at busy decisions."
+            if result["fit_tables"]
+            else "That averages the tilt away, and counts the difference as error."
         )
+        lines.append(f"{meaning} For real cards: badugi exploitability --real-deck -s {typed_path(path)}")
     if problem.locks:
         lines.append("That counts the locked leaks and the play that exploits them, so training does not remove it.")
     if (free := free_seat(problem.locks)) is not None:
-        shortfall, averaged = error(result["shortfall_mbb"]), ", with the tilt averaged away" * result["tilt"]
-        lines.append(f"The {start.seat_name(free)} is {shortfall} short of a best response{averaged}.")
+        shortfall, by_tables = error(result["shortfall_mbb"]), ", by its tables alone" * result["tilt"]
+        lines.append(f"The {start.seat_name(free)} is {shortfall} short of a best response{by_tables}.")
     values = [result["value_mbb"][seat] for seat in SEATS]
     if start.first_stage:
         shares = [

@@ -16,7 +16,7 @@ from badugi_solver.full_table.planning import TableJob
 from badugi_solver.training.interrupts import StopRequest
 from badugi_solver.training.memory import gigabytes, memory_available
 
-_HEADS_UP_ONLY = ("locks", "blind_vs_blind", "levels", "tilt", "target", "measure_every", "compact")
+_HEADS_UP_ONLY = ("locks", "blind_vs_blind", "levels", "tilt", "fit_tables", "target", "measure_every", "compact")
 _GAME = "independent-deck model, against the table's own pot values"
 
 

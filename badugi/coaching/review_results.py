@@ -68,7 +68,7 @@ class ReviewedGame:
     iterations: int | None
     hands: int
     model: str = MODEL  # the one that its values hold in
-    is_tilted: bool = False  # if so, the exploitability is that of the tables, which average the tilt
+    is_tilted: bool = False  # if so, the exploitability is that of the tables, which approximate the tilt
     seats: int | None = None  # a table's
     line: str | None = None  # for a spot with solved ranges, the first round that leads to it, in words
 

@@ -16,7 +16,8 @@ from badugi_game.notation.typed_text import count_of
 from badugi_solver.cluster.balance import Assignment, Worker, coordinator_bytes, share_out
 from badugi_solver.threads import thread_count
 from badugi_solver.training.backends import LocalBackend
-from badugi_solver.training.memory import cells_within, gigabytes, memory_available, memory_needed
+from badugi_solver.training.fitting import FIT_ITERATIONS
+from badugi_solver.training.memory import cells_within, gigabytes, memory_available, memory_needed, memory_to_fit
 from badugi_solver.training.planning import abstraction_of, make_plan, recipe_of
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import Settings
@@ -59,6 +60,7 @@ class Sizing:
     notes: tuple[str, ...]
     levels: int = 1  # the most, on the busiest lines
     tilt: bool = False
+    fit_tables: bool = False  # which the memory includes, and the time does not
 
     def to_dict(self) -> dict[str, Any]:
         return {**asdict(self), "notes": list(self.notes)}
@@ -117,6 +119,14 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
     seconds_each = float(tree.layout.trunk.n_cells + slowest) / rate
     iterations, notes = _iterations(settings, seconds_each)
 
+    coordinator = None if pool is None else coordinator_bytes(tree, writes_to_disk=True)
+    if fits_tables := settings.fits_tables(on_cluster=pool is not None):
+        notes.append(f"Fitting the tables follows, for about {_duration(_fit_seconds(tree, threads))}.")
+        if coordinator is None:
+            needed = max(needed, memory_to_fit(tree.total_cells))
+        else:
+            coordinator = max(coordinator, memory_to_fit(tree.total_cells))
+
     limits = [(needed, settings.memory, "the memory allowed is")] if settings.memory else []
     if pool is None:
         limits.append((needed, memory_available(), "this machine has"))
@@ -143,7 +153,7 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
         workers=None if pool is None else len(shares),
         threads=n_threads,
         memory_per_worker=needed,
-        coordinator_memory=None if pool is None else coordinator_bytes(tree, writes_to_disk=True),
+        coordinator_memory=coordinator,
         checkpoint_bytes=8 * tree.layout.trunk.n_cells + int(tree.state_bytes.sum()),
         iterations=iterations,
         seconds=iterations * seconds_each,
@@ -152,7 +162,13 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
         notes=tuple(notes),
         levels=settings.n_levels,
         tilt=bool(settings.tilt),
+        fit_tables=fits_tables,
     )
+
+
+def _fit_seconds(tree: Plan, threads: int) -> float:
+    """Each seat has a solve with levels."""
+    return 2 * FIT_ITERATIONS * _busiest_thread(tree.cells.tolist(), threads) / CELLS_PER_THREAD_SECOND_WITH_LEVELS
 
 
 def _rate(settings: Settings) -> int:

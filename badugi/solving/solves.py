@@ -61,6 +61,7 @@ def solve(
     checkpoint_every: str | float | None = None,
     keep_checkpoint: bool = False,
     compact: bool = False,
+    fit_tables: bool | None = None,
     progress: bool = True,
     callback: training.Callback | None = None,
     client: Any = None,
@@ -73,7 +74,8 @@ def solve(
     The detail: a `preset`, whose tree is replaced by `abstraction`, or by the finest within `memory` (``"4GB"``).
     `levels` is the most levels of cards seen, on the busiest lines: 3 unless given, or on a uniform tree 1, which
     is the independent-deck model. With `tilt`, busy decisions go by the very cards seen. It is on for an adaptive
-    tree with levels, and cannot go with a `target`.
+    tree with levels, and cannot go with a `target`. With `fit_tables`, a tilted solve ends by fitting its tables to
+    their model, which changes no play of real cards. It is on for ``"reference"``, unchanged and on one machine.
 
     The end: the first of `iterations`, `target` (mbb/hand, or ``"1%"`` of the pot) and `time` (``"10m"`` or seconds).
     With none of them, the preset's iterations. Ctrl-C also ends the solve, and returns the strategy so far.
@@ -213,6 +215,7 @@ def make_settings(
     checkpoint_every: str | float | None = None,
     keep_checkpoint: bool = False,
     compact: bool = False,
+    fit_tables: bool | None = None,
     progress: bool = True,
 ) -> Settings:
     """The settings for a solve that begins at `first`, whose pot gives a target such as ``"1%"`` its meaning."""
@@ -234,6 +237,7 @@ def make_settings(
         resume=resume,
         keep_checkpoint=keep_checkpoint,
         compact=compact,
+        fit_tables=fit_tables,
         progress=progress,
     )
     if checkpoint_every is None:

@@ -221,7 +221,7 @@ def _blockers_chart(
     census = _census(strategy, min_frequency, True, progress, stop, tally.visit)
     notes: tuple[str, ...] = (*blockers.NOTES, _counting_note(census, min_frequency))
     if core_of(strategy).policy.is_tilted:
-        notes += ("This is for the tables, which average the tilt over each level. Real cards change more.",)
+        notes += ("This is for the tables, which approximate the tilt over each level. Real cards change more.",)
     return replace(blank, grids=tuple(tally.grids()), notes=notes, left_out=census.left_out)
 
 

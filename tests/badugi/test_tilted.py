@@ -27,7 +27,7 @@ from badugi_solver.strategy.tilt import FIXED
 from badugi_solver.training.regrets import Rounding
 from badugi_solver.training.settings import Settings
 
-AVERAGED = "which average"
+APPROXIMATE = "which approximate"
 
 
 @pytest.fixture(scope="module")
@@ -178,15 +178,15 @@ def test_the_app_the_trainer_and_review_use_the_cards(tilted, path, played, tmp_
     for graded in (*grades, DrillSession(tilted, seed=1, drill="last_call").act("call")):
         advice = tilted.query(graded.hand, graded.history, discarded=" ".join(graded.discarded))
         assert graded.ev_bb == advice.ev_bb[graded.action]
-    assert AVERAGED in " ".join(CliRunner().invoke(main, ["review", str(hand), "-s", str(path)]).stdout.split())
+    assert APPROXIMATE in " ".join(CliRunner().invoke(main, ["review", str(hand), "-s", str(path)]).stdout.split())
 
 
 def test_figures_in_the_model_say_that_they_are_for_the_tables(tilted, path):
     text = CliRunner().invoke(main, ["exploitability", "-s", str(path), "--no-leaks", "--threads", "1"]).stdout
-    assert "--real-deck" in text.splitlines()[0] and AVERAGED in text
-    assert AVERAGED in badugi.exploitability(tilted, threads=1).to_dict()["notes"][0]
+    assert "--real-deck" in text.splitlines()[0] and APPROXIMATE in text
+    assert APPROXIMATE in badugi.exploitability(tilted, threads=1).to_dict()["notes"][0]
     (note,) = badugi.compare(tilted, "always-call", hands=100, aivat=False, decisions=0, threads=1).notes
-    assert AVERAGED in note and tilted.name in note
+    assert APPROXIMATE in note and tilted.name in note
     exported = json.loads(badugi.export(tilted, "ck", format="json"))
     assert "Averaged over the cards seen" in exported["decisions"][0]["notes"][0]
     assert "tilt_averaged" in badugi.export(tilted, "ck").splitlines()[1]

@@ -32,7 +32,7 @@ export default {
   "model.and": ", or in ",
   accuracy: "Exploitability of {name}: {mbb} mbb/hand.",
   "accuracy.tilted":
-    "For {name}, badugi exploitability --real-deck measures the real play. Its tables, which average the tilt, are exploitable for {mbb} mbb/hand.",
+    "For {name}, badugi exploitability --real-deck measures the real play. Its tables, which approximate the tilt, are exploitable for {mbb} mbb/hand.",
 
   strategy: "Strategy",
   "strategy.whole": "{name} (cap {cap})",
@@ -434,7 +434,7 @@ export default {
   "game.solvedRange": "{seat}: its solved range, {share} of hands",
   "game.hands": "hands: {hands}",
   "game.accuracy": "exploitability {mbb} mbb/hand",
-  "game.accuracy.tilted": "exploitability {mbb} mbb/hand for the tables, which average the tilt",
+  "game.accuracy.tilted": "exploitability {mbb} mbb/hand for the tables, which approximate the tilt",
   "source.shipped": "Shipped",
   "source.named": "{name}",
   "source.solved": "Solved now",

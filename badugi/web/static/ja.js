@@ -32,7 +32,7 @@ export default {
   "model.and": "または",
   accuracy: "{name}のエクスプロイタビリティは {mbb} mbb/ハンドです。",
   "accuracy.tilted":
-    "{name}の実際のプレイは badugi exploitability --real-deck で測れます。見たカードによる打ち分けを平均した表のエクスプロイタビリティは {mbb} mbb/ハンドです。",
+    "{name}の実際のプレイは badugi exploitability --real-deck で測れます。見たカードによる打ち分けを近似した表のエクスプロイタビリティは {mbb} mbb/ハンドです。",
 
   strategy: "戦略",
   "strategy.whole": "{name}（キャップ{cap}）",
@@ -463,7 +463,7 @@ export default {
   "game.solvedRange": "{seat}：解析済みのレンジ（全ハンドの {share}）",
   "game.hands": "{hands} ハンド",
   "game.accuracy": "エクスプロイタビリティ {mbb} mbb/ハンド",
-  "game.accuracy.tilted": "エクスプロイタビリティ {mbb} mbb/ハンド（見たカードによる打ち分けを平均した表の値）",
+  "game.accuracy.tilted": "エクスプロイタビリティ {mbb} mbb/ハンド（見たカードによる打ち分けを近似した表の値）",
   "source.shipped": "標準戦略",
   "source.named": "{name}",
   "source.solved": "今回解析",

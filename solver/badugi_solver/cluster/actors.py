@@ -14,8 +14,9 @@ from badugi_solver.cluster.balance import Assignment
 from badugi_solver.cluster.rebalance import Balancer, Move
 from badugi_solver.cluster.remote import Remote, gather
 from badugi_solver.cluster.worker import Answer, Request
+from badugi_solver.training.measuring import Finished
 from badugi_solver.training.regrets import Floats, Regrets, Rounding, Step
-from badugi_solver.training.shard import Finished, fill_links
+from badugi_solver.training.shard import fill_links
 from badugi_solver.training.state_files import SavedState
 
 #: A subgame moves through this process in pieces, since it may be larger than the memory here.

@@ -23,9 +23,10 @@ import badugi_abstractions
 import badugi_game
 import badugi_solver
 from badugi_solver.cluster.channel import accept_channels
+from badugi_solver.training.measuring import Finished
 from badugi_solver.training.memory import memory_available
 from badugi_solver.training.regrets import Floats, Regrets, Rounding, Step
-from badugi_solver.training.shard import Finished, Shard
+from badugi_solver.training.shard import Shard
 from badugi_solver.version import package_version
 
 if TYPE_CHECKING:

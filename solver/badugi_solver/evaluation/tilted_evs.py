@@ -1,7 +1,7 @@
 """What each action is worth to one real holding of a tilted strategy.
 
-The model knows the EVs of the holding's level, against tables that average the opponent's tilt. Training knew more: at
-each step that looks at the cards, what going on gains with them (`Steps.gains_bb`). So the level's EVs are shifted
+The model knows the EVs of the holding's level, against tables that leave out the opponent's tilt. Training knew more:
+at each step that looks at the cards, what going on gains with them (`Steps.gains_bb`). So the level's EVs are shifted
 until each such step shows that gain.
 """
 

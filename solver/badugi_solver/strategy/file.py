@@ -54,6 +54,11 @@ class SolveRecord:
     def exploitability_mbb(self) -> float:
         return mean_of_seats(self.best_response_mbb)
 
+    @property
+    def is_fitted(self) -> bool:
+        """Whether the tables were fitted to their model after a tilt's training, and so are not its average."""
+        return "fit" in self.settings
+
 
 @dataclass(frozen=True, eq=False)
 class StrategyFile:

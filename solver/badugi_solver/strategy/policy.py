@@ -38,7 +38,7 @@ class PolicyTable:
     #: EVs of self-play per unit of the opponent's range, kept so that early decisions need no long walk:
     #: (subgames, 2, states) at each subgame's start for a trunk, (lines, 2, states) at the root's draws for a subgame.
     evs: NDArray[np.float32] | None = None
-    #: What real cards do where the tree has tilts. The cells there are then about their average over each level.
+    #: What real cards do where the tree has tilts. The cells there are their average by level, or else fitted.
     tilts: Tilts | None = None
 
     def is_reached(self, decision: "DecisionRows") -> bool:
@@ -271,7 +271,7 @@ class Policy:
 
     @property
     def is_tilted(self) -> bool:
-        """Whether `probabilities`, and so every figure in the model, is only about the average of the real play."""
+        """Whether `probabilities`, and so every figure in the model, only approximates the real play."""
         return self.trunk.tree.buckets.is_tilted
 
     def has_tilt_at(self, state: PublicState) -> bool:

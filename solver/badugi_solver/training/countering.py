@@ -65,8 +65,7 @@ def solve_counter(opponent: Policy, trust: float, settings: Settings, about: dic
             _train_both_seats(trainer, shard, parts, opponent, trust, iterations, settings)
         seconds, stream = time.perf_counter() - began, io.BytesIO()
         writer, rounding = Writer(stream, PLAIN_FORMAT), Rounding()
-        with bar("measuring", len(plan.shapes), settings.progress) as shown:
-            measured = trainer.measure(rounding, writer.add, shown.update)
+        measured = trainer.measure(rounding, writer.add, settings.progress)
     assert measured.value_mbb is not None
     recipe = {**planning.recipe_of(problem, settings), "rounding": asdict(rounding), "trust": trust, **about}
     figures = measured.best_response_mbb, measured.value_mbb

@@ -1,5 +1,6 @@
 """How much memory a solve needs, and how much there is."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,6 +22,8 @@ BYTES_PER_CELL = 5.2
 _LEAST_BYTES_PER_CELL = 4
 #: A byte of table for each cell of the subgame that a thread is measuring, and two to pack it.
 _FINISHING_BYTES_PER_CELL = 3
+#: In a fit: a regret and an average of 16 bits, a lock's share, the table and its tilts, the lazy piles and the files.
+_FIT_BYTES_PER_CELL = 7
 #: An upper estimate of the packed strategy.
 FILE_BYTES_PER_CELL = 0.4
 #: An adaptive tree comes within this share of its budget, or else has at least this share of the lossless tree's cells.
@@ -44,6 +47,23 @@ def memory_needed(plan: Plan, threads: int, subgames: list[int] | None = None, h
     finishing = _FINISHING_BYTES_PER_CELL * np.sort(plan.cells[held])[-threads:].sum()
     file_bytes = FILE_BYTES_PER_CELL * plan.cells.sum() if holds_file else 0
     return int(base_bytes(plan.layout.buckets.is_tilted) + plan.state_bytes[held].sum() + finishing + file_bytes)
+
+
+def memory_to_fit(cells: float) -> int:
+    """Peak bytes to fit the tables of a tilted tree, once its training has ended."""
+    return int(base_bytes(True) + _FIT_BYTES_PER_CELL * cells)
+
+
+def check_fit(cells: int, allowed: int | None) -> None:
+    needed, room = memory_to_fit(cells), min(memory_available(), allowed or math.inf)
+    if needed > room:
+        raise BadugiError(
+            f"fitting the tables needs {gigabytes(needed)} of memory in this process, which may have "
+            f"{gigabytes(room)}; --no-fit-tables leaves that out, and plays real cards alike",
+            "too_little_memory_to_fit",
+            needed_bytes=needed,
+            free_bytes=int(room),
+        )
 
 
 def memory_available() -> int:

@@ -103,6 +103,7 @@ class Settings:
     levels: int | None = None  # the most, on the busiest lines
     tilt: bool | None = None
     measure_every: int | None = None  # iterations; in place of the usual schedule
+    fit_tables: bool | None = None  # see `fits_tables`
 
     def __post_init__(self) -> None:
         if self.preset not in PRESETS:
@@ -147,6 +148,14 @@ class Settings:
     def _check_tilt(self) -> None:
         if self.tilt is not None and not isinstance(self.tilt, bool):
             raise BadugiError(f"tilt must be True or False, not {self.tilt!r}", "bad_tilt", given=repr(self.tilt))
+        if self.fit_tables is not None and not isinstance(self.fit_tables, bool):
+            given = repr(self.fit_tables)
+            raise BadugiError(f"fit_tables must be True or False, not {given}", "bad_fit_tables", given=given)
+        if self.fit_tables and self.tilt is False:
+            raise BadugiError(
+                "this solve has no tilt, so its tables are trained in their model already; leave out --fit-tables",
+                "fit_without_tilt",
+            )
         if self.tilt and self.levels == 1:
             raise BadugiError(
                 "a tilt plays by the cards seen, which one level ignores; give more --levels, or --no-tilt",
@@ -184,6 +193,13 @@ class Settings:
                     self, abstraction=abstraction, iterations=self.iterations if self.has_limit else iterations
                 )
         return self
+
+    def fits_tables(self, on_cluster: bool) -> bool:
+        """Unless told, only `reference` does, with its own tree and iterations. A fit runs on one machine."""
+        if self.fit_tables is not None:
+            return self.fit_tables
+        is_changed = self.abstraction or self.memory or self.has_limit
+        return self.preset == "reference" and bool(self.tilt) and not (is_changed or on_cluster)
 
     @property
     def is_adaptive(self) -> bool:

@@ -1,7 +1,6 @@
 """Subgames in training on this machine: all of them in a local solve, or one worker's share on a cluster."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -10,28 +9,14 @@ import numpy as np
 from badugi_abstractions.tree import Layout, Shape, Tree
 from badugi_game.locks import Lock
 from badugi_game.root import Root
-from badugi_game.values import Vector
-from badugi_solver.evaluation.exploitability import BEST_RESPONSES, self_play_evs, subgame_evs
 from badugi_solver.masks import bucket_members, forbidden_table, pinned_decisions
-from badugi_solver.strategy.chunks import table_chunks
-from badugi_solver.strategy.container import Chunk
 from badugi_solver.strategy.policy import locate
 from badugi_solver.threads import ThreadTeam, in_order
 from badugi_solver.training.frequencies import lock_frequencies
+from badugi_solver.training.measuring import Finished, finish_subgame
 from badugi_solver.training.regrets import Floats, Regrets, Rounding, Step
 from badugi_solver.training.state_files import SavedState, load_state, save_state
 from badugi_solver.training.tilted_regrets import regrets_for
-
-
-@dataclass(frozen=True, eq=False)
-class Finished:
-    """A subgame's average strategy, measured as rounded."""
-
-    index: int
-    best_responses: Vector  # (2, states) at its start
-    self_play: Vector | None = None  # the same, if packed
-    per_unit: Vector | None = None  # `self_play` per unit of the opponent's range
-    chunks: dict[str, Chunk] | None = None
 
 
 class SubgameRunner(Protocol):
@@ -114,13 +99,7 @@ class Shard:
         drawn = zip(table.tree.start.draws[-1], start.seen, model.unpadded(before_draw[:, : model.width]), strict=True)
         ranges = [model.draw(start.round, seen, n).forward(reach) if n else reach for n, seen, reach in drawn]
         root = Root(table.tree.start, np.array(ranges))
-        best = subgame_evs(table, root, BEST_RESPONSES)
-        if not pack:
-            return Finished(index, best)
-        played, per_unit, at_lines = self_play_evs(table, root)
-        if start.round == 0:
-            table = replace(table, evs=at_lines.astype(np.float32))
-        return Finished(index, best, played, per_unit, table_chunks(table, rounding.compression))
+        return finish_subgame(self.layout, index, table, root, rounding.compression if pack else None)
 
 
 def fill_links(step: Step, trunk: Regrets, ranges: Floats, links: Floats) -> None:

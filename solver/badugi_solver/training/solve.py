@@ -23,14 +23,23 @@ from badugi_solver.strategy.stored_locks import lock_data
 from badugi_solver.training import planning
 from badugi_solver.training.backends import Backend, LocalBackend, WorkerLost
 from badugi_solver.training.checkpoint import Checkpoint, Checkpoints, SolveProgress, recorded_solve
+from badugi_solver.training.fitting import fit_tables
 from badugi_solver.training.frequencies import tilt_under
 from badugi_solver.training.interrupts import StopRequest, passing_signals_on, stop_on_signals
-from badugi_solver.training.memory import FILE_BYTES_PER_CELL, cells_within, check_budget, gigabytes
+from badugi_solver.training.measuring import Measurement
+from badugi_solver.training.memory import (
+    FILE_BYTES_PER_CELL,
+    cells_within,
+    check_budget,
+    check_fit,
+    gigabytes,
+    memory_to_fit,
+)
 from badugi_solver.training.output import EarlierResult, write_to_temporary_folder, write_when_there_is_room
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import Settings
 from badugi_solver.training.stopping import errors_of, free_seat, limit_reached, measures_at
-from badugi_solver.training.trainer import Measurement, Trainer
+from badugi_solver.training.trainer import Trainer
 
 #: Called after every iteration. Returning True stops the solve as an interrupt does.
 Callback = Callable[[SolveProgress], bool | None]
@@ -93,25 +102,49 @@ class _Run:
         self.earlier: EarlierResult | None = None
         self.progress, self.stop = SolveProgress(), stop
         self.free_seat = free_seat(problem.locks)
+        self.fits_tables = settings.fits_tables(on_cluster=not isinstance(backend, LocalBackend))
         self.packed: tuple[Measurement, dict[str, Chunk]] | None = None  # of the present iteration
 
     def run(self) -> StrategyFile:
         if finished := self._already_finished():
-            return finished
+            if not self.fits_tables or finished.record.is_fitted:
+                say(f"{self.settings.output} is already finished.", self.settings.progress)
+                return finished
+            check_fit(finished.record.cells, self.settings.memory)
+            with stop_on_signals(self.stop):
+                return self._fitted(finished)
         self.latest = self._checkpoint_to_resume()
         plan = self.latest.plan if self.latest else self._first_plan()
         self._check(plan)
         with stop_on_signals(self.stop):
             if not self.latest:
                 plan = self._refined(plan)
-            fresh, recoveries = self.progress, 0
-            while True:
-                self.progress = self.latest.progress if self.latest else fresh
-                try:
-                    return self._train_and_write(plan)
-                except WorkerLost as lost:
-                    recoveries += 1
-                    self._prepare_recovery(plan, lost, recoveries)
+            strategy = self._trained(plan)
+            return self._fitted(strategy) if self.fits_tables and not self.stop.requested else strategy
+
+    def _trained(self, plan: Plan) -> StrategyFile:
+        fresh, recoveries = self.progress, 0
+        while True:
+            self.progress = self.latest.progress if self.latest else fresh
+            try:
+                return self._train_and_write(plan)
+            except WorkerLost as lost:
+                recoveries += 1
+                self._prepare_recovery(plan, lost, recoveries)
+
+    def _fitted(self, strategy: StrategyFile) -> StrategyFile:
+        """`strategy` is already saved, so a fit needs no checkpoint, and loses nothing else if it is cut short."""
+        output = self.settings.output
+        self.earlier = EarlierResult.at(output, self.checkpoints) if output and self.checkpoints else None
+        fitted = fit_tables(strategy, self.settings, lambda: self.stop.requested)
+        if fitted and output:
+            data = fitted.container.data
+            try:
+                write_when_there_is_room(output, lambda stream: stream.write(data), self._may_replace, self.stop)
+            except OSError as error:
+                warn(f"{output} keeps its tables as they were before the fit; --resume fits them again")
+                raise cannot_write(output, error) from error
+        return fitted or strategy
 
     def _already_finished(self) -> StrategyFile | None:
         """A solve killed just as it ended has its result and no checkpoint."""
@@ -132,7 +165,6 @@ class _Run:
                 path=str(output),
             )
         self.checkpoints.remove()
-        say(f"{output} is already finished.", self.settings.progress)
         return strategy
 
     def _checkpoint_to_resume(self) -> Checkpoint | None:
@@ -163,6 +195,9 @@ class _Run:
 
     def _check(self, plan: Plan) -> None:
         needs = self.backend.check(plan, self.checkpoints.folder if self.checkpoints else None)
+        if self.fits_tables:
+            check_fit(plan.total_cells, self.settings.memory)
+            needs += f"; then {gigabytes(memory_to_fit(plan.total_cells))} to fit the tables"
         say(f"About {plan.total_cells:,} cells in {len(plan.shapes)} subgames: {needs}.", self.settings.progress)
         if output := self.settings.output:
             free, file_bytes = shutil.disk_usage(output.parent).free, 2e6 + FILE_BYTES_PER_CELL * plan.total_cells
@@ -309,10 +344,9 @@ class _Run:
             error = BadugiError(f"{cause}; --resume goes on from iteration {at}", "solve_resumable", iteration=at)
         return error.because_of(cause)
 
-    def _write_tables(self, writer: Writer, plan: Plan, trainer: Trainer) -> Measurement:
+    def _write_tables(self, writer: Writer, trainer: Trainer) -> Measurement:
         if self.packed is None:
-            with bar("measuring", len(plan.shapes), self.settings.progress) as shown:
-                return trainer.measure(self.settings.rounding, writer.add, shown.update)
+            return trainer.measure(self.settings.rounding, writer.add, self.settings.progress)
         measured, chunks = self.packed
         for name, chunk in chunks.items():
             writer.add(name, chunk)
@@ -320,7 +354,7 @@ class _Run:
 
     def _write_to(self, stream: BinaryIO, plan: Plan, trainer: Trainer, stopped_by: str) -> None:
         writer = Writer(stream, format_for(self.problem.locks))
-        measured = self._write_tables(writer, plan, trainer)
+        measured = self._write_tables(writer, trainer)
         assert measured.value_mbb is not None
         self._record(measured)
         record = SolveRecord(

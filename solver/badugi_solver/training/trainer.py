@@ -1,35 +1,19 @@
 """Alternating passes over the trunk, with the subgames left to a runner."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from badugi_abstractions.tree import Layout
-from badugi_game.rules import IP, OOP, mean_of_seats
+from badugi_game.rules import IP, OOP
 from badugi_game.values import Vector
-from badugi_solver.evaluation.exploitability import BEST_RESPONSES, SELF_PLAY, root_evs_mbb
-from badugi_solver.strategy.chunks import game_chunks, table_chunks
-from badugi_solver.strategy.container import Chunk
-from badugi_solver.strategy.policy import Policy, PolicyTable
+from badugi_solver.progress import bar
+from badugi_solver.training.measuring import Keep, Measurement, finish_game
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.regrets import Rounding, Step
 from badugi_solver.training.shard import SubgameRunner, seed
 from badugi_solver.training.state_files import TRUNK, SavedState, load_state, save_state
 from badugi_solver.training.tilted_regrets import regrets_for
-
-
-@dataclass(frozen=True)
-class Measurement:
-    """By seat, in mbb/hand. Self-play is valued only when the strategy is written."""
-
-    best_response_mbb: tuple[float, float]
-    value_mbb: tuple[float, float] | None = None
-
-    @property
-    def exploitability_mbb(self) -> float:
-        return mean_of_seats(self.best_response_mbb)
 
 
 class Trainer:
@@ -63,32 +47,12 @@ class Trainer:
     def save(self, folder: Path) -> SavedState:
         return SavedState(folder, {TRUNK: save_state(folder, TRUNK, self.trunk.state), **self.runner.save(folder)})
 
-    def measure(
-        self,
-        rounding: Rounding,
-        keep: Callable[[str, Chunk], object] | None = None,
-        tick: Callable[[], object] = lambda: None,
-    ) -> Measurement:
+    def measure(self, rounding: Rounding, keep: Keep | None = None, progress: bool = False) -> Measurement:
         """Round the average strategy and measure the result. `keep` is given each chunk of its file, if wanted."""
         trunk, links = self.trunk.rounded(self.ranges, rounding)
-        best, played, per_unit = np.zeros((3, self.layout.n_subgames, 2, self.model.n_states))
-        for done in self.runner.finish(links, rounding, keep is not None):
-            tick()
-            best[done.index] = done.best_responses
-            if keep and done.chunks:
-                played[done.index], per_unit[done.index] = done.self_play, done.per_unit
-                for name, chunk in done.chunks.items():
-                    keep(f"{done.index}/{name}", chunk)
-        policy = Policy(self.problem, trunk, _never_read)
-        best_oop, best_ip = root_evs_mbb(policy, BEST_RESPONSES, best)
-        if not keep:
-            return Measurement((best_oop, best_ip))
-        for name, chunk in game_chunks(self.layout, self.problem).items():
-            keep(name, chunk)
-        for name, chunk in table_chunks(replace(trunk, evs=per_unit.astype("f4")), rounding.compression).items():
-            keep(f"trunk/{name}", chunk)
-        value_oop, value_ip = root_evs_mbb(policy, SELF_PLAY, played)
-        return Measurement((best_oop, best_ip), (value_oop, value_ip))
+        subgames = self.runner.finish(links, rounding, keep is not None)
+        with bar("measuring", self.layout.n_subgames, progress, subgames) as shown:
+            return finish_game(self.layout, self.problem, trunk, shown, rounding.compression, keep)
 
     def _run_pass(self, step: Step) -> None:
         gadget, ranges = self.problem.gadget, self.ranges.copy()
@@ -105,7 +69,3 @@ class Trainer:
     def _chance_of_playing(self) -> Vector:
         weights = np.maximum(self._gadget_regrets, 1e-30)
         return weights[0] / weights.sum(axis=0)
-
-
-def _never_read(index: int) -> PolicyTable:
-    raise AssertionError(f"walking the trunk asked for subgame {index}")

@@ -12,6 +12,7 @@ from click.testing import CliRunner
 import badugi
 from badugi.cli import main
 from badugi.strategy import core_of
+from badugi_solver.training import fitting, solve as training
 
 TINY = ["--buckets", "8", "--max-draws", "1", "--threads", "1"]
 SPOT = ["spot", "--oop", "bb:call", "--ip", "badugi, 7 tri+", "--pot", "6bb", "--from", "draw3", "--cap", "2", *TINY]
@@ -121,6 +122,24 @@ def test_the_tilt_is_chosen_by_a_flag_or_a_settings_file():
     assert chosen("--no-tilt") == chosen("--settings", "mine.txt") == (3, False)
     assert chosen(*TINY) == chosen("--levels", 1) == (1, False)
     assert "a spot from draw1" in run(*SPOT, "--tilt").stderr
+
+
+def test_the_reference_preset_plans_to_fit_its_tables_unless_told_not_to():
+    reference = ["solve", "--cap", 1, "--preset", "reference", "--plan"]
+    assert answer(*reference)["fit_tables"] and "Fitting the tables follows" in run(*reference).stdout
+    assert not answer(*reference, "--no-fit-tables")["fit_tables"]
+    assert "leave out --fit-tables" in run(*reference, "--fit-tables", "--no-tilt").stderr
+
+
+def test_an_interrupted_fit_says_how_to_go_on_and_does(monkeypatch):
+    spot = [*SPOT, "--from", "draw1", "--cap", 1, "--tilt", "--iterations", 1, "--fit-tables"]
+    monkeypatch.setattr(fitting, "FIT_ITERATIONS", 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(training, "fit_tables", lambda *_: signal.raise_signal(signal.SIGINT))
+        stopped = run(*spot)
+    assert stopped.exit_code == 130 and "before the tables were fitted" in stopped.stderr
+    assert "for the fitted tables" in run(*spot, "--resume").stdout
+    assert answer(*spot, "--resume")["fit_tables"]
 
 
 def test_a_tilted_spot_resumes_as_one_without_being_told():

@@ -64,6 +64,38 @@ def test_a_solve_begun_with_a_released_preset_ends_with_its_sizes(preset, cells,
     assert today.as_begun(WHOLE, str(Abstraction.adaptive(cells + 1))) == today
 
 
+@pytest.mark.parametrize(
+    ("options", "on_one_machine", "on_a_cluster"),
+    [
+        ({"preset": "reference"}, True, False),
+        ({"preset": "reference", "compact": True}, True, False),
+        ({"preset": "reference", "fit_tables": False}, False, False),
+        ({"preset": "reference", "tilt": False}, False, False),
+        ({"preset": "reference", "seconds": 60}, False, False),
+        ({"preset": "reference", "memory": 4 * 10**9}, False, False),
+        ({}, False, False),
+        ({"fit_tables": True}, True, True),
+    ],
+)
+def test_only_the_unchanged_reference_fits_its_tables_untold(options, on_one_machine, on_a_cluster):
+    settings = Settings(**options).for_game(WHOLE)
+    assert (settings.fits_tables(False), settings.fits_tables(True)) == (on_one_machine, on_a_cluster)
+
+
+@pytest.mark.parametrize(
+    ("start", "options", "code"),
+    [
+        (WHOLE, {"fit_tables": True, "levels": 1}, "fit_without_tilt"),
+        (DRAW1, {"fit_tables": True}, "fit_without_tilt"),
+        (WHOLE, {"fit_tables": "no"}, "bad_fit_tables"),
+    ],
+)
+def test_a_fit_is_refused_where_it_has_no_meaning(start, options, code):
+    with pytest.raises(BadugiError) as raised:
+        Settings(**options).for_game(start)
+    assert raised.value.code == code
+
+
 def test_levels_are_kept_as_a_plain_integer():
     assert type(Settings(levels=np.int64(6)).levels) is int
 
