@@ -30,6 +30,8 @@ SIMD = Path("solver/badugi_solver/simd")
 MSVC = sys.platform == "win32"
 # No contraction into fused multiply-adds, so all builds round alike.
 FLAGS = ["/O2"] if MSVC else ["-O3", "-g0", "-fno-wrapv", "-fno-trapping-math", "-ffp-contract=off"]
+# In the plain pass, a helper that the compiler leaves as a call costs more than its work does. The others gain nothing.
+OWN_FLAGS = {} if MSVC else {"_cfr": ["-DCYTHON_INLINE=inline __attribute__((always_inline))"]}
 IS_X86 = platform.machine().lower() in ("x86_64", "amd64") and "arm64" not in os.environ.get("ARCHFLAGS", "")
 PORTABLE_ONLY = os.environ.get("BADUGI_PORTABLE_ONLY") == "1"
 CHECKED = os.environ.get("BADUGI_BOUNDSCHECK") == "1"
@@ -55,7 +57,8 @@ def kernels(suffix: str, flags: list[str], names: tuple[str, ...] = VECTORISED) 
                 (folder / package / "__init__.py").touch()
             if source.suffix == ".pyx" and (not suffix or source.stem in names):
                 module = ".".join(name.with_suffix("").parts)
-                extensions.append(Extension(module, [copy.as_posix()], extra_compile_args=FLAGS + flags, **headers))
+                arguments = FLAGS + flags + OWN_FLAGS.get(source.stem, [])
+                extensions.append(Extension(module, [copy.as_posix()], extra_compile_args=arguments, **headers))
     if not suffix:
         extensions.append(
             Extension(RUNTIME, [f"{folder.as_posix()}/{RUNTIME.replace('.', '/')}.c"], extra_compile_args=FLAGS)

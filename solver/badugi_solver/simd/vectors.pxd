@@ -39,6 +39,12 @@ cdef struct Matrix:
     int64_t n_rows
 
 
+cdef inline void prefetch_bytes(const void* first, int n) noexcept nogil:
+    cdef int i
+    for i in range(0, n, 64):
+        prefetch(<const char*> first + i)
+
+
 cdef inline lanes plus_scaled(lanes a, lanes b, float factor) noexcept nogil:
     return plus(a, times(b, splat(factor)))
 

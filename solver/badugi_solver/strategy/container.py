@@ -108,6 +108,11 @@ class Container:
             raise damaged(name, "its index does not cover its contents", "index_incomplete")
         return cls(name, data, header, entries)
 
+    def close(self) -> None:
+        """Let go of a mapped file, which Windows would refuse to replace. Nothing can be read afterwards."""
+        if isinstance(self.data, mmap.mmap):
+            self.data.close()
+
     def read(self, chunk: str, limit: int) -> bytes:
         """Unpack a chunk, unless it claims more than `limit` bytes."""
         if chunk not in self.entries:

@@ -19,7 +19,7 @@ from badugi_abstractions.tree cimport (
 )
 from badugi_solver.payoffs cimport Terms, add_fold, add_showdown, fold_result, margins_of, stake_after
 from badugi_solver.simd.vectors cimport (
-    DROPPED_BITS, LANES, add, add_lanes, add_scaled, fill, flush_denormals, lane_sum, lanes, load, plus,
+    DROPPED_BITS, LANES, add, add_lanes, add_scaled, fill, flush_denormals, lane_sum, lanes, load, plus, prefetch_bytes,
     restore_float_mode, running_sum, scale, splat, store, times, total, weigh,
 )
 from badugi_solver.training.cells cimport Cells, prefetch_cells, put_regrets, split_range, update_regrets, view_cells
@@ -138,43 +138,52 @@ cdef void bet(
         update(p, offset, rows, out, n, width)
 
 
-cdef lanes narrow_bet(
-    Pass* p, int64_t first, const Node* node, float stake, lanes reach, float mass
+cdef void narrow_bet(
+    Pass* p, int64_t first, const Node* node, float stake, const lanes* reach, float mass, lanes* out
 ) noexcept nogil:
-    """What `bet` adds, for a last round of one vector of buckets and no pair weight. Nine blocks in ten are such, and
-    they are played in registers. `first` is the block's first cell."""
+    """Write what `bet` adds, for a last round of one vector of buckets and no pair weight. Nine blocks in ten are such.
+
+    `first` is the block's first cell. Vectors go by pointer: with AVX2 an argument is copied in quarters, and reading
+    it back in halves stalls.
+    """
     cdef int64_t offset = first + node.row * LANES
     cdef bint has_three = node.n_actions == 3
-    cdef lanes[3] rows
-    cdef lanes evs
+    cdef lanes[3] rows, evs
     p.cells_visited += node.n_actions * LANES
     if node.player == p.seat:
-        rows[0] = narrow_action(p, first, node, 0, stake, reach, mass)
-        rows[1] = narrow_action(p, first, node, 1, stake, reach, mass)
-        if not has_three:
-            return update_regrets(p.cells, offset, LANES, 2, rows)
-        rows[2] = narrow_action(p, first, node, 2, stake, reach, mass)
-        return update_regrets(p.cells, offset, LANES, 3, rows)
+        narrow_action(p, first, node, 0, stake, reach, mass, &evs[0])
+        narrow_action(p, first, node, 1, stake, reach, mass, &evs[1])
+        if has_three:
+            narrow_action(p, first, node, 2, stake, reach, mass, &evs[2])
+            out[0] = update_regrets(p.cells, offset, LANES, 3, evs)
+        else:
+            out[0] = update_regrets(p.cells, offset, LANES, 2, evs)
+        return
     if has_three:
-        split_range(p.cells, offset, LANES, 3, reach, rows)
+        split_range(p.cells, offset, LANES, 3, reach[0], rows)
     else:
-        split_range(p.cells, offset, LANES, 2, reach, rows)
-    evs = plus(
-        narrow_action(p, first, node, 0, stake, rows[0], lane_sum(rows[0])),
-        narrow_action(p, first, node, 1, stake, rows[1], lane_sum(rows[1])),
-    )
-    return plus(evs, narrow_action(p, first, node, 2, stake, rows[2], lane_sum(rows[2]))) if has_three else evs
+        split_range(p.cells, offset, LANES, 2, reach[0], rows)
+    narrow_action(p, first, node, 0, stake, &rows[0], lane_sum(rows[0]), &evs[0])
+    narrow_action(p, first, node, 1, stake, &rows[1], lane_sum(rows[1]), &evs[1])
+    if has_three:
+        narrow_action(p, first, node, 2, stake, &rows[2], lane_sum(rows[2]), &evs[2])
+        out[0] = plus(plus(evs[0], evs[1]), evs[2])
+    else:
+        out[0] = plus(evs[0], evs[1])
 
 
-cdef inline lanes narrow_action(
-    Pass* p, int64_t first, const Node* node, int action, float stake, lanes reach, float mass
+cdef inline void narrow_action(
+    Pass* p, int64_t first, const Node* node, int action, float stake, const lanes* reach, float mass, lanes* out
 ) noexcept nogil:
     cdef int child = node.child[action]
     if child == FOLD:
-        return splat(fold_result(node, stake, p.seat) * mass)
-    if child < 0:
-        return times(margins_of(reach, running_sum(reach), mass), splat(stake_after(node, stake)))
-    return narrow_bet(p, first, p.tree.nodes + child, stake, reach, mass) if mass > NO_MASS else splat(0)
+        out[0] = splat(fold_result(node, stake, p.seat) * mass)
+    elif child < 0:
+        out[0] = times(margins_of(reach[0], running_sum(reach[0]), mass), splat(stake_after(node, stake)))
+    elif mass > NO_MASS:
+        narrow_bet(p, first, p.tree.nodes + child, stake, reach, mass, out)
+    else:
+        out[0] = splat(0)
 
 
 cdef void draw_lazily(
@@ -198,6 +207,23 @@ cdef void draw_lazily(
     add_scaled(out, last_evs, mass, width)
 
 
+cdef inline void prefetch_draw(const Pass* p, const Line* line, int width) noexcept nogil:
+    """Quiet lines are visited too seldom to stay in any cache, so all that a draw will read is asked for at once."""
+    cdef int n_children = line.menu[OOP] * line.menu[IP]
+    prefetch_cells(p.cells, line.offset, min((line.menu[OOP] + n_children) * width, 512))
+    if not p.tree.is_trunk:
+        prefetch_bytes(p.tree.blocks + line.first_child, n_children * sizeof(Block))
+        prefetch_bytes(p.transitions + 2 * line.first_child, 2 * n_children * sizeof(void*))
+
+
+cdef inline void prefetch_piles(const Pass* p, const Block* block) noexcept nogil:
+    cdef const Line* lines = p.tree.lines + block.first_line
+    cdef int i
+    prefetch_bytes(p.clocks + 2 * block.first_line, 2 * block.n_lines * sizeof(Clock))
+    for i in range(block.n_lines):
+        prefetch_bytes(pile_of(p, lines + i, block.width), min(2 * block.width * sizeof(float), 512))
+
+
 cdef void draw(
     Pass* p, const Block* block, const Line* line, float stake, const float* reach, float* out, float* scratch
 ) noexcept nogil:
@@ -207,6 +233,7 @@ cdef void draw(
     cdef float* ranges = scratch
     cdef float* evs = scratch + N_COUNTS * width
     scratch += 2 * N_COUNTS * width
+    prefetch_draw(p, line, width)
     if p.seat == OOP:
         fill(evs, 0, n_first * width)
         for first in range(n_first):
@@ -257,12 +284,16 @@ cdef void enter(Pass* p, int index, float stake, const float* reach, float* out,
     cdef int width = block.width
     cdef float* drawn = scratch
     cdef float* evs = scratch + width
+    cdef lanes[2] narrow  # the range and the EVs
     scratch += 2 * width
-    # The block's first rows arrive from memory while the range is carried across.
-    prefetch_cells(p.cells, block.offset, 512)
+    # These arrive from memory while the range is carried across. The cells of a small block run on into the next one's.
+    prefetch_cells(p.cells, block.offset, 1024)
+    prefetch_piles(p, block)
     carry_range(drawn, opponent, reach, scratch)
     if width == LANES and block.round == LAST_ROUND and own.n_terms == 0 and p.shares == NULL:
-        store(evs, narrow_bet(p, block.offset, entry, stake, load(drawn), lane_sum(load(drawn))))
+        narrow[0] = load(drawn)
+        narrow_bet(p, block.offset, entry, stake, &narrow[0], lane_sum(narrow[0]), &narrow[1])
+        store(evs, narrow[1])
     else:
         set_terms(p, index)
         fill(evs, 0, width)

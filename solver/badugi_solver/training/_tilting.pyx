@@ -25,7 +25,7 @@ from badugi_solver.features cimport CONSTANT, N_FEATURES, RANK_PAIRS, SUIT_PAIRS
 from badugi_solver.payoffs cimport fold_result, stake_after
 from badugi_solver.simd.vectors cimport (
     LANES, add, add_lanes, add_scaled, dot, fill, flush_denormals, lane_sum, lane_sums, lanes, larger, load, minus,
-    over, plus, plus_scaled, prefetch, restore_float_mode, scale, splat, store, times, total,
+    over, plus, plus_scaled, prefetch_bytes, restore_float_mode, scale, splat, store, times, total,
 )
 from badugi_solver.training._cfr cimport NO_MASS, Kernel, Pass, draw_lazily, enter, is_lazy, pile_of, pile_up
 from badugi_solver.training.cells cimport Cells, add_regret, add_to_average, prefetch_cells, regret_weight
@@ -442,7 +442,7 @@ cdef inline void copy_range(Range out, Range source, int width) noexcept nogil:
 cdef void next_round(Tilting* p, int index, int width_before, Ranges at, float* out, float* scratch) noexcept nogil:
     """Deal the new cards and play block `index`. `at` and `out` are in the buckets before the draw."""
     cdef const Block* block = p.plain.tree.blocks + index
-    cdef int i, width = block.width, first_tilt = tilt_at(&p.plain.tree, block, NULL, 0)
+    cdef int width = block.width, first_tilt = tilt_at(&p.plain.tree, block, NULL, 0)
     if first_tilt < 0:
         fill(scratch, 0, width_before)
         enter(&p.plain, index, at.stake, at.opponent.masses, scratch, scratch + width_before)
@@ -454,9 +454,8 @@ cdef void next_round(Tilting* p, int index, int width_before, Ranges at, float* 
     cdef Ranges drawn = Ranges(take_range(&scratch, width), take_range(&scratch, width), at.stake)
     # The block's first rows arrive from memory while the ranges are carried across.
     prefetch_cells(p.plain.cells, block.offset, 1024)
-    for i in range(0, 1024, 16):
-        prefetch(p.slopes + first_tilt * F + i)
-        prefetch(p.shifts + first_tilt * F + i)
+    prefetch_bytes(p.slopes + first_tilt * F, 1024 * sizeof(float))
+    prefetch_bytes(p.shifts + first_tilt * F, 1024 * sizeof(float))
     carry(&drawn.opponent, entry_of(p, block, 1 - p.plain.seat), at.opponent, LEAST_DRAWN, scratch)
     carry(&drawn.own, own, at.own, LEAST_OWN_DRAWN, scratch)
     scale(drawn.own.masses, drawn.own.masses, 1 / (drawn.own.mass + TINY), width)

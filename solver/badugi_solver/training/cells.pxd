@@ -8,8 +8,8 @@ from libc.stdint cimport int64_t, uint16_t, uint32_t
 
 from badugi_abstractions.tree cimport N_COUNTS, address
 from badugi_solver.simd.vectors cimport (
-    add_lanes, if_above, lanes, larger, load, load_16_bit, minus, over, plus, prefetch, splat, store, store_16_bit,
-    times,
+    add_lanes, if_above, lanes, larger, load, load_16_bit, minus, over, plus, prefetch_bytes, splat, store,
+    store_16_bit, times,
 )
 
 cdef extern from *:
@@ -41,10 +41,9 @@ cdef inline Cells view_cells(object owner) except *:
 
 
 cdef inline void prefetch_cells(Cells cells, int64_t first, int n) noexcept nogil:
-    cdef int i, size = 2 if cells.is_16_bit else 4
-    for i in range(0, n * size, 64):
-        prefetch(<char*> cells.regrets + first * size + i)
-        prefetch(<char*> cells.averages + first * size + i)
+    cdef int size = 2 if cells.is_16_bit else 4
+    prefetch_bytes(<char*> cells.regrets + first * size, n * size)
+    prefetch_bytes(<char*> cells.averages + first * size, n * size)
 
 
 cdef inline lanes regrets_at(Cells cells, int64_t at) noexcept nogil:

@@ -23,7 +23,7 @@ _LEAST_BYTES_PER_CELL = 4
 #: A byte of table for each cell of the subgame that a thread is measuring, and two to pack it.
 _FINISHING_BYTES_PER_CELL = 3
 #: In a fit: a regret and an average of 16 bits, a lock's share, the table and its tilts, the lazy piles and the files.
-_FIT_BYTES_PER_CELL = 7
+_FIT_BYTES_PER_CELL = 7.5
 #: An upper estimate of the packed strategy.
 FILE_BYTES_PER_CELL = 0.4
 #: An adaptive tree comes within this share of its budget, or else has at least this share of the lossless tree's cells.

@@ -138,6 +138,7 @@ class _Run:
         self.earlier = EarlierResult.at(output, self.checkpoints) if output and self.checkpoints else None
         fitted = fit_tables(strategy, self.settings, lambda: self.stop.requested)
         if fitted and output:
+            strategy.container.close()
             data = fitted.container.data
             try:
                 write_when_there_is_room(output, lambda stream: stream.write(data), self._may_replace, self.stop)

@@ -16,6 +16,7 @@ from badugi_game.values import N_VALUES
 from badugi_solver.evaluation.exploitability import BEST_RESPONSES, evs_below, root_evs_mbb
 from badugi_solver.files import KeptElsewhere
 from badugi_solver.masks import forbidden_bits
+from badugi_solver.strategy import container
 from badugi_solver.strategy.file import StrategyFile
 from badugi_solver.training import fitting, memory, solve as training
 from badugi_solver.training.problem import Problem
@@ -114,6 +115,13 @@ def unfitted(tmp_path):
     path = tmp_path / "out.badugi"
     path.write_bytes(tiny().container.data)
     return path
+
+
+def test_a_mapped_file_is_let_go_before_it_is_replaced(unfitted, fitted, monkeypatch):
+    monkeypatch.setattr(container, "_READ_WHOLE_BYTES", 0)
+    with mock.patch.object(training, "fit_tables", wraps=fitting.fit_tables) as fit:
+        assert contents(solve_tiny(output=unfitted, fit_tables=True, resume=True)) == contents(fitted)
+    assert fit.call_args.args[0].container.data.closed
 
 
 def test_a_file_that_appears_during_the_fit_stays(unfitted):
