@@ -218,9 +218,11 @@ def _model_notes(locked: Strategy, baseline: Strategy, shared: CardModel | None)
     if shared is None:
         reason = no_shared_model((locked.name, baseline.name), levels)
         return (f"{reason} So the gain from adapting is unknown, and each value is in its strategy's own model.",)
-    if levels[0] == levels[1]:
-        return ()
-    return ("The two differ in their levels. Errors and best responses are in each strategy's own model.",)
+    if levels[0] != levels[1]:
+        return ("The two differ in their levels. Errors and best responses are in each strategy's own model.",)
+    if len({bool(each.record and each.record.is_fitted) for each in (locked, baseline)}) > 1:
+        return ("Only one of the two has fitted tables, so some of the changes and the gain come from the fit.",)
+    return ()
 
 
 def _by_seat(figures: tuple[float, float]) -> dict[str, float]:

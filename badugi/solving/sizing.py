@@ -101,14 +101,15 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
     """`scheduler` is a Dask client or an address."""
     settings = settings.for_game(problem.start)
     pool = _workers(settings, workers, scheduler)
-    threads = thread_count(settings.threads)
+    threads, fits_tables = thread_count(settings.threads), settings.fits_tables(on_cluster=pool is not None)
 
     def shares_of(tree: Plan) -> list[Assignment]:
         # Workers that are all alike are of no use beyond one to a subgame.
         return share_out(tree, pool[: workers and len(tree.cells)]) if pool else []
 
     def peak_bytes(tree: Plan) -> int:
-        return max((share.peak_bytes for share in shares_of(tree)), default=memory_needed(tree, threads))
+        alone = max(memory_needed(tree, threads), memory_to_fit(tree.total_cells) if fits_tables else 0)
+        return max((share.peak_bytes for share in shares_of(tree)), default=alone)
 
     tree, extrapolated = _tree(problem, settings, len(pool or [None]), peak_bytes)
     shares, needed, costs = shares_of(tree), peak_bytes(tree), tree.budget_cells
@@ -120,11 +121,9 @@ def plan_for(problem: Problem, settings: Settings, workers: int | None = None, s
     iterations, notes = _iterations(settings, seconds_each)
 
     coordinator = None if pool is None else coordinator_bytes(tree, writes_to_disk=True)
-    if fits_tables := settings.fits_tables(on_cluster=pool is not None):
+    if fits_tables:
         notes.append(f"Fitting the tables follows, for about {_duration(_fit_seconds(tree, threads))}.")
-        if coordinator is None:
-            needed = max(needed, memory_to_fit(tree.total_cells))
-        else:
+        if coordinator is not None:
             coordinator = max(coordinator, memory_to_fit(tree.total_cells))
 
     limits = [(needed, settings.memory, "the memory allowed is")] if settings.memory else []

@@ -29,7 +29,7 @@ class ExportedGame:
     def policy(self, strategy: Strategy | None = None) -> TabularPolicy:
         """The exported strategy, or another for the same game, as ``pyspiel.TabularPolicy`` takes it.
 
-        In a game without levels, a strategy that has them plays its mean over them. A tilt is averaged in any game.
+        In a game without levels, a strategy that has them plays its mean over them. A tilt is left out of any game.
         """
         ours = core_of(self._source).policy
         policy = ours if strategy is None else core_of(strategy).policy

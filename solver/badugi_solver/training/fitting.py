@@ -95,14 +95,13 @@ def _measured(stored: StrategyFile, policy: Policy, settings: Settings, seconds:
     with bar("measuring", len(roots), settings.progress, subgames) as shown:
         measured = finish_game(policy.layout, policy.root, policy.trunk, shown, compression, writer.add)
     assert measured.value_mbb is not None
-    seconds += before.seconds
+    fit = {"iterations": FIT_ITERATIONS, "seconds": seconds, "before_mbb": before.exploitability_mbb}
     record = replace(
         before,
-        seconds=seconds,
         best_response_mbb=measured.best_response_mbb,
         value_mbb=measured.value_mbb,
-        settings={**before.settings, "fit": {"iterations": FIT_ITERATIONS, "before_mbb": before.exploitability_mbb}},
-        convergence=(*before.convergence[:-1], (before.iterations, seconds, measured.exploitability_mbb)),
+        settings={**before.settings, "fit": fit},
+        convergence=(*before.convergence[:-1], (before.iterations, before.seconds, measured.exploitability_mbb)),
     )
     writer.finish({**stored.container.header, "solve": asdict(record)})
     return StrategyFile.read(Container.parse(stored.container.name, stream.getvalue(), STRATEGY_FORMAT))

@@ -11,7 +11,7 @@ from badugi_game.errors import BadugiError
 from badugi_game.rules import LAST_ROUND
 from badugi_solver.masks import lock_classes, smallest_menus
 from badugi_solver.training.backends import Backend, LocalBackend
-from badugi_solver.training.memory import TILT_BYTES, base_bytes, cells_within, gigabytes
+from badugi_solver.training.memory import TILT_BYTES, base_bytes, cells_within, gigabytes, memory_to_fit
 from badugi_solver.training.pilot import run_pilot
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import Settings
@@ -64,7 +64,7 @@ def make_plan(problem: Problem, settings: Settings, backend: Backend, traffic: l
             is_tilted=bool(settings.tilt),
         )
         budget = None if settings.abstraction else settings.memory
-        plan = _finest_within(budget, settings.tilt, backend, plan_for) if budget else plan_for(abstraction.cells or 1)
+        plan = _finest_within(budget, settings, backend, plan_for) if budget else plan_for(abstraction.cells or 1)
     if settings.memory and (needed := backend.peak_bytes(plan)) > settings.memory:
         what = "this abstraction" if settings.abstraction else "the smallest tree of this game"
         hint = f"; --no-tilt saves about {gigabytes(TILT_BYTES)}" if settings.tilt else ""
@@ -106,12 +106,14 @@ def abstraction_of(problem: Problem, settings: Settings) -> Abstraction:
     return settings.abstraction or settings.for_game(problem.start).defaults.abstraction(problem.start)
 
 
-def _finest_within(memory: int, is_tilted: bool | None, backend: Backend, plan_for: Callable[[int], Plan]) -> Plan:
+def _finest_within(memory: int, settings: Settings, backend: Backend, plan_for: Callable[[int], Plan]) -> Plan:
     """Scale the budget of cells until the need is just under `memory`, or the tree can change no further."""
-    base, cells, best = base_bytes(is_tilted), max(1, int(cells_within(memory, is_tilted))), None
+    base, cells, best = base_bytes(settings.tilt), max(1, int(cells_within(memory, settings.tilt))), None
     for _ in range(6):
         plan = plan_for(min(cells, MAX_CELLS))
         needed, size = backend.peak_bytes(plan), int(plan.budget_cells.sum())
+        if settings.fit_tables:
+            needed = max(needed, memory_to_fit(plan.total_cells))
         if needed <= memory:
             best = plan
         if size > cells or (needed <= memory and (needed > 0.95 * memory or size < cells / 2)):

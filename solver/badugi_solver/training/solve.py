@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
+from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
@@ -150,9 +151,9 @@ class _Run:
     def _already_finished(self) -> StrategyFile | None:
         """A solve killed just as it ended has its result and no checkpoint."""
         settings, output = self.settings, self.settings.output
-        if not (settings.resume and output and output.exists() and self.checkpoints) or settings.force:
+        if not (settings.resume and output and output.exists() and self.checkpoints) or self.checkpoints.exists():
             return None
-        if self.checkpoints.exists():
+        if settings.force and not self._awaits_fit(output, self.checkpoints):
             return None
         strategy = StrategyFile.open(output)
         record = strategy.record
@@ -167,6 +168,14 @@ class _Run:
             )
         self.checkpoints.remove()
         return strategy
+
+    def _awaits_fit(self, output: Path, checkpoints: Checkpoints) -> bool:
+        """Whether `output` is this solve's, and lacks only the fit. Even force then leaves its training alone."""
+        if not (self.fits_tables and EarlierResult.at(output, checkpoints)):
+            return False
+        record = StrategyFile.open(output).record
+        is_trained = limit_reached(SolveProgress(record.iterations, record.seconds), self.settings)
+        return bool(is_trained) and not record.is_fitted
 
     def _checkpoint_to_resume(self) -> Checkpoint | None:
         settings = self.settings

@@ -140,6 +140,8 @@ def test_an_interrupted_fit_says_how_to_go_on_and_does(monkeypatch):
     assert stopped.exit_code == 130 and "before the tables were fitted" in stopped.stderr
     assert "for the fitted tables" in run(*spot, "--resume").stdout
     assert answer(*spot, "--resume")["fit_tables"]
+    locked = answer(*spot[:-1], "--lock", "oop never snows", "--baseline", "spot.badugi", "-o", "locked.badugi")
+    assert "come from the fit" in " ".join(locked["lock_report"]["notes"])
 
 
 def test_a_tilted_spot_resumes_as_one_without_being_told():

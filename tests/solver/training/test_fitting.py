@@ -11,14 +11,18 @@ from badugi_abstractions.card_model import Holdings
 from badugi_game.cards import HAND_SIZE, N_CARDS
 from badugi_game.errors import BadugiError
 from badugi_game.notation.ranges import parse_range
-from badugi_game.rules import mean_of_seats
+from badugi_game.public_state import PublicState
+from badugi_game.rules import Rules, mean_of_seats
 from badugi_game.values import N_VALUES
+from badugi_solver.evaluation.analysis import Analyst
 from badugi_solver.evaluation.exploitability import BEST_RESPONSES, evs_below, root_evs_mbb
 from badugi_solver.files import KeptElsewhere
 from badugi_solver.masks import forbidden_bits
 from badugi_solver.strategy import container
 from badugi_solver.strategy.file import StrategyFile
 from badugi_solver.training import fitting, memory, solve as training
+from badugi_solver.training.backends import LocalBackend
+from badugi_solver.training.planning import make_plan
 from badugi_solver.training.problem import Problem
 from badugi_solver.training.settings import Settings
 from tests.solver.tilted import FIRST_DRAW, contents, solve_on, solve_tiny, tilted_plan, tiny
@@ -64,11 +68,18 @@ def test_real_cards_are_played_exactly_as_before_though_the_tables_change(fitted
     assert n_changed > 100
 
 
+def test_the_tables_lose_no_hand_so_lookup_answers_real_cards_as_they_are_played(fitted):
+    before, after = Analyst(tiny().policy), Analyst(fitted.policy)
+    for state in random_decisions(fitted.policy, 60):
+        assert (after.beliefs(state).reach > 0)[before.beliefs(state).reach > 0].all()
+
+
 def test_the_record_has_the_exact_error_of_the_tables_before_and_after(fitted):
     record, policy = fitted.record, fitted.policy
     measured = mean_of_seats(root_evs_mbb(policy, BEST_RESPONSES, evs_below(policy, BEST_RESPONSES, 1)))
     assert record.exploitability_mbb == record.convergence[-1][2] == pytest.approx(measured, abs=1e-3)
     assert record.settings["fit"]["before_mbb"] == tiny().record.exploitability_mbb
+    assert record.seconds == tiny().record.seconds
     assert record.is_fitted and not tiny().record.is_fitted
 
 
@@ -115,6 +126,21 @@ def unfitted(tmp_path):
     path = tmp_path / "out.badugi"
     path.write_bytes(tiny().container.data)
     return path
+
+
+def test_force_does_not_train_anew_what_lacks_only_the_fit(unfitted, fitted):
+    resumed = solve_tiny(
+        lambda _: pytest.fail("trained anew"), output=unfitted, fit_tables=True, resume=True, force=True
+    )
+    assert contents(resumed) == contents(fitted)
+    assert solve_tiny(output=unfitted, fit_tables=True, resume=True, force=True, iterations=2).record.iterations == 2
+
+
+def test_a_tree_chosen_by_memory_leaves_room_for_the_fit():
+    problem, allowed = Problem.dealt(PublicState.start(Rules(cap=2))), 1_100_000_000
+    plans = (make_plan(problem, Settings(memory=allowed, fit_tables=fits), LocalBackend(1)) for fits in (True, False))
+    with_fit, without = (memory.memory_to_fit(plan.total_cells) for plan in plans)
+    assert 0.9 * allowed < with_fit <= allowed < without
 
 
 def test_a_mapped_file_is_let_go_before_it_is_replaced(unfitted, fitted, monkeypatch):
