@@ -26,7 +26,8 @@ class StrategyCore:
         self.assumptions = stored.assumptions if stored else assumptions
         self.policy, self.root, self.start, self.stored = policy, policy.root, policy.start, stored
         self.live_policy = stored.live_policy if stored else policy
-        self.analyst = Analyst(policy, stored.locks if stored else ())
+        is_fitted = bool(stored and stored.solved and stored.solved.is_fitted)
+        self.analyst = Analyst(policy, stored.locks if stored else (), is_fitted)
         self.table_at = cached_tables(self.analyst)
         self.resolved = cached(LRUCache(_CACHED_RESOLVES), self._resolve_key, threading.Lock())(self._resolve)
 

@@ -12,6 +12,7 @@ _TOY = "--cap 1 --buckets 8 --max-draws 1 --iterations 5"
 _PAIRS = (
     ("solve", "solve --levels 1"),
     ("solve --preset quick", "solve --preset quick --levels 1"),
+    ("solve --preset quick", "solve --preset quick"),
     (_SPOT, _SPOT),
 )
 
@@ -28,15 +29,15 @@ def run(quick: bool) -> str:
         pairs.append((theirs, ours))
     rows = [
         [name, release, *_figures(each)]
-        for name, pair in zip(("`standard`", "`quick`", "a spot"), pairs, strict=True)
+        for name, pair in zip(("`standard`", "`quick`", "`quick`, now with a tilt", "a spot"), pairs, strict=True)
         for release, each in zip(("1.0.0", "this one"), pair, strict=True)
     ]
     (then, now), (spot_then, spot_now) = pairs[0], pairs[-1]
     return "\n\n".join(
         [
-            "Each row is one command on all cores, at cap 5. The presets have `--levels 1`, so both releases solve "
+            "Each row is one command on all cores, at cap 5. The first two have `--levels 1`, so both releases solve "
             "and measure the independent-deck model. The spot is `bb:call` against `utg:open` from the first draw, "
-            "to 1% of its pot of 4.5 bb. It now has levels, and is measured in the card-aware model. Training "
+            "to 1% of its pot of 4.5 bb. It and the tilt are now measured in the card-aware model. Training "
             "includes the pilot, and the rest is set-up, measuring and saving.",
             table(["solve", "release", "mbb/hand (model)", "training", "the rest", "peak memory"], rows),
             f"`standard` trains {then.training_seconds / now.training_seconds:.2f} times as fast, in "

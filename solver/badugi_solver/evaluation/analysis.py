@@ -50,8 +50,8 @@ class Beliefs:
 class Analyst:
     """Answers for one policy, with recent ones remembered. Treat the arrays as read-only."""
 
-    def __init__(self, policy: Policy, locks: Sequence[Lock] = ()) -> None:
-        self.policy, self.model, self.locks = policy, policy.model, locks
+    def __init__(self, policy: Policy, locks: Sequence[Lock] = (), is_fitted: bool = False) -> None:
+        self.policy, self.model, self.locks, self._is_fitted = policy, policy.model, locks, is_fitted
         self._shortcuts = [kernel_shortcut(View(seat), policy, policy) for seat in (OOP, IP)]
         n_cached = _CACHED_DECISIONS // self.model.n_levels
         self.beliefs = lru_cache(4 * n_cached)(self._beliefs)
@@ -66,10 +66,11 @@ class Analyst:
     def tilted_play(self, state: PublicState, holding: Holdings) -> tuple[Vector, Vector] | None:
         """(legal actions,): how a tilted policy plays one real `holding`, and EVs that agree with that.
 
-        None for a value that never gets here. Real cards can arrive at a level that the tables do not bring.
+        None for a value that never gets here. Real cards can arrive at a level that the tables do not bring, and
+        with a value that fitted tables do not bring.
         """
         reach = self.model.by_value(self.beliefs(state).reach[state.player])
-        if not reach[holding.values[0]]:
+        if not (reach[holding.values[0]] or self._is_fitted):
             return None
         (private,), can_fold = self.model.states_of(holding), state.legal_actions[0] == "fold"
         chances, evs = self.policy.probabilities_of(state, holding)[:, 0], self.action_evs(state)[:, private]

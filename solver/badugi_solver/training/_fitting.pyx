@@ -59,30 +59,17 @@ cdef bint bind_decision(Decision decision, void* context) noexcept nogil:
     return True
 
 
-cdef void adopt_column(uint8_t* cells, const uint8_t* fitted, int n, int width) noexcept nogil:
-    """An action keeps a share of at least 1: lookup takes a hand that the table drops for one that never comes."""
-    cdef int a, likeliest = 0, added = 0
-    for a in range(n):
-        if fitted[a * width] > fitted[likeliest * width]:
-            likeliest = a
-        if cells[a * width] and not fitted[a * width]:
-            cells[a * width], added = 1, added + 1
-        else:
-            cells[a * width] = fitted[a * width]
-    cells[likeliest * width] -= added
-
-
 cdef bint adopt_decision(Decision decision, void* context) noexcept nogil:
     cdef const Job* job = <Job*> context
     cdef Rows rows = rows_at(&job.table, decision)
     cdef const uint8_t* fitted = job.fitted + decision.offset
     cdef uint8_t* cells = <uint8_t*> rows.cells
-    cdef int column
+    cdef int a, column
     if decision.seat != job.seat or rows.tilt_places == NULL or not has_any(fitted, rows.n, rows.width):
         return True
     for column in range(rows.width):
-        if is_free(&rows, column):
-            adopt_column(cells + column, fitted + column, rows.n, rows.width)
+        for a in range(rows.n if is_free(&rows, column) else 0):
+            cells[a * rows.width + column] = fitted[a * rows.width + column]
     return True
 
 

@@ -7,8 +7,9 @@ from unittest import mock
 import numpy as np
 import pytest
 
+from badugi.strategy import core_of, stored_strategy
 from badugi_abstractions.card_model import Holdings
-from badugi_game.cards import HAND_SIZE, N_CARDS
+from badugi_game.cards import HAND_SIZE, N_CARDS, RANKS, SUITS
 from badugi_game.errors import BadugiError
 from badugi_game.notation.ranges import parse_range
 from badugi_game.public_state import PublicState
@@ -18,6 +19,7 @@ from badugi_solver.evaluation.analysis import Analyst
 from badugi_solver.evaluation.exploitability import BEST_RESPONSES, evs_below, root_evs_mbb
 from badugi_solver.files import KeptElsewhere
 from badugi_solver.masks import forbidden_bits
+from badugi_solver.real_deck.dealing import hands_by_value
 from badugi_solver.strategy import container
 from badugi_solver.strategy.file import StrategyFile
 from badugi_solver.training import fitting, memory, solve as training
@@ -68,10 +70,23 @@ def test_real_cards_are_played_exactly_as_before_though_the_tables_change(fitted
     assert n_changed > 100
 
 
-def test_the_tables_lose_no_hand_so_lookup_answers_real_cards_as_they_are_played(fitted):
-    before, after = Analyst(tiny().policy), Analyst(fitted.policy)
-    for state in random_decisions(fitted.policy, 60):
-        assert (after.beliefs(state).reach > 0)[before.beliefs(state).reach > 0].all()
+def test_lookup_plays_a_real_hand_that_only_the_fitted_tables_drop_as_act_does(fitted):
+    before, strategy, n_dropped = Analyst(tiny().policy), stored_strategy(fitted, "fitted"), 0
+    cards, starts = hands_by_value()
+    for history in ("cr", "ck", "rc", "crc"):
+        state = fitted.policy.start.follow(history)
+        came, comes = (
+            analyst.model.by_value(analyst.beliefs(state).reach[state.player]) > 0
+            for analyst in (before, core_of(strategy).analyst)
+        )
+        for value in np.flatnonzero(came & ~comes)[::10]:
+            hand = "".join(RANKS[card >> 2] + SUITS[card & 3] for card in cards[starts[value]])
+            advice = strategy.query(hand, history)
+            (played,) = strategy.probabilities(history, cards[[starts[value]]])
+            assert list(advice.probabilities.values()) == pytest.approx(played)
+            assert "absent_hand" not in [note.code for note in advice.notes]
+            n_dropped += 1
+    assert n_dropped
 
 
 def test_the_record_has_the_exact_error_of_the_tables_before_and_after(fitted):
