@@ -236,7 +236,7 @@ cdef class Sampler:
         cdef int index
         self.kept_alive = (layout, trees, states, trunk_maps, blank)
         self.levels = view_table(blank)
-        self.stake = layout.start.settled / 2 / layout.start.rules.big_blind
+        self.stake = layout.start.settled_stake_bb
         self.parts = <Part*> calloc(len(trees), sizeof(Part))
         if self.parts == NULL:
             raise MemoryError

@@ -148,11 +148,14 @@ cdef inline int score_of(const Tilt* tilt, const Holding* holding) noexcept nogi
     return (tilt.steepness * score) >> 4  # over `STEEPNESS_UNIT`, rounded down
 
 
-cdef inline bint is_tilted(const Rows* rows, int value) noexcept nogil:
+cdef inline bint is_bucket_tilted(const Rows* rows, unsigned int bucket) noexcept nogil:
     if rows.tilt_places == NULL:
         return False
-    cdef unsigned int bucket = rows.buckets[value]
     return rows.tilts[rows.tilt_places[bucket // TILT_GROUP]].thresholds[bucket % TILT_GROUP] != UNTILTED
+
+
+cdef inline bint is_tilted(const Rows* rows, int value) noexcept nogil:
+    return rows.tilt_places != NULL and is_bucket_tilted(rows, rows.buckets[value])
 
 
 cdef inline int going_on(const Rows* rows, int step, const Holding* holding, int left) noexcept nogil:

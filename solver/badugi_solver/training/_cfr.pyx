@@ -353,7 +353,7 @@ cdef class Kernel:
         self.base.cells = view_cells(owner)
         self.base.piles = <float*> address(owner.piles, sizeof(float))
         self.base.clocks = <Clock*> address(owner.clocks, sizeof(float))
-        self.stake = owner.tree.start.settled / 2 / owner.tree.start.rules.big_blind
+        self.stake = owner.tree.start.settled_stake_bb
 
     def seed(self, const int32_t[:, :, ::1] members, const uint8_t[:, ::1] forbidden):
         """Start the regrets from the usual advice, and mask them.

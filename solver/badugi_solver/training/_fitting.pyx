@@ -2,9 +2,9 @@
 from libc.math cimport INFINITY
 from libc.stdint cimport int64_t, uint8_t
 
-from badugi_abstractions.tree cimport TILT_GROUP, Decision, address, each_decision
+from badugi_abstractions.tree cimport Decision, address, each_decision
 from badugi_solver.simd.vectors cimport LANES, load, splat, store
-from badugi_solver.strategy.policy cimport UNTILTED, Rows, TableView, rows_at, view_table
+from badugi_solver.strategy.policy cimport Rows, TableView, is_bucket_tilted, rows_at, view_table
 from badugi_solver.training.cells cimport Cells, put_regrets, regret_weight, view_cells
 
 cdef struct Job:
@@ -16,10 +16,7 @@ cdef struct Job:
 
 
 cdef inline bint is_free(const Rows* rows, int column) noexcept nogil:
-    if rows.tilt_places == NULL:
-        return False
-    cdef int bucket = column % rows.stride
-    return rows.tilts[rows.tilt_places[bucket // TILT_GROUP]].thresholds[bucket % TILT_GROUP] != UNTILTED
+    return is_bucket_tilted(rows, column % rows.stride)
 
 
 cdef inline bint has_any(const uint8_t* cells, int n, int step) noexcept nogil:
