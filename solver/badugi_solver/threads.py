@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from badugi_game.errors import check_whole
 from badugi_game.rules import MAX_CAP, N_ROUNDS
-from badugi_solver.simd.banded import aligned_zeros
+from badugi_solver.simd.arena import aligned_zeros
 
 MAX_THREADS = 1024
 #: More rows than any kernel stacks up: at most 7 for a bet and 27 for a draw, at every depth of every round.

@@ -10,7 +10,7 @@ from badugi_abstractions.clustering import make_buckets, typical_range
 from badugi_abstractions.independent_deck import draw_model
 from badugi_abstractions.transitions import factorings
 from badugi_game.values import N_VALUES
-from badugi_solver.simd.banded import Banded, aligned_zeros
+from badugi_solver.simd.banded import Banded
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (8, 8), (13, 5), (41, 67)])
@@ -23,10 +23,6 @@ def test_a_banded_product_is_the_dense_one(shape, density):
     bands = np.split(banded.weights * vector[banded.columns, None], banded.ends[:-1])
     product = np.concatenate([band.sum(axis=0) for band in bands])
     np.testing.assert_allclose(product, np.pad(matrix @ vector, (0, -shape[0] % LANES)), atol=1e-5)
-
-
-def test_aligned_zeros_begin_on_a_cache_line():
-    assert {aligned_zeros(size).ctypes.data % 64 for size in range(1, 40)} == {0}
 
 
 @pytest.mark.parametrize("count", range(5))

@@ -11,7 +11,7 @@ from badugi_solver.full_table.policy import Arrival, TablePolicy, decoded
 from badugi_solver.full_table.pot_values import Floats, PotValues
 from badugi_solver.full_table.tree import CALL, N_ACTIONS, ROW_OF, BettingTree
 from badugi_solver.full_table.walker import Walker
-from badugi_solver.simd.banded import aligned_zeros
+from badugi_solver.simd.arena import aligned_zeros
 
 #: Iteration t counts t to this power: in the regrets, and in the averages.
 _REGRET_POWER, _AVERAGE_POWER = 1, 3

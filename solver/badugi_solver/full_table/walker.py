@@ -12,7 +12,8 @@ from badugi_game.values import Vector
 from badugi_solver.full_table.pot_values import N_STRENGTHS, Floats, PotValues
 from badugi_solver.full_table.tree import N_ACTIONS, ROW_OF, BettingTree
 from badugi_solver.simd import load_kernel
-from badugi_solver.simd.banded import MATRIX, aligned_zeros
+from badugi_solver.simd.arena import aligned_zeros
+from badugi_solver.simd.banded import MATRIX
 
 if TYPE_CHECKING:
     from badugi_solver.full_table._first_round import Kernel

@@ -5,7 +5,7 @@ some deal may enter is surveyed once, for the opponent's range and the hero's mo
 """
 import numpy as np
 
-from badugi_solver.simd.banded import aligned_zeros
+from badugi_solver.simd.arena import aligned_zeros
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 

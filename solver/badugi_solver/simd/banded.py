@@ -1,12 +1,12 @@
 """Sparse matrices in the form that the kernels multiply: for each band of 16 rows, its non-zero columns."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from badugi_abstractions.card_model import LANES
+from badugi_solver.simd.arena import Arena, aligned_zeros
 
 #: Mirrors `Matrix` in the kernels' vectors.pxd.
 MATRIX = np.dtype([("ends", "P"), ("columns", "P"), ("weights", "P"), ("n_rows", "i8")])
@@ -42,6 +42,9 @@ class Banded:
         rows, columns = np.nonzero(matrix)
         return cls.from_entries(len(matrix), rows, columns, matrix[rows, columns])
 
+    def copied_to(self, arena: Arena) -> "Banded":
+        return Banded(arena.copy(self.ends), arena.copy(self.columns), arena.copy(self.weights))
+
     def record(self) -> tuple[int, ...]:
         """A `MATRIX` that points into this object, which must outlive it."""
         return (*(array.ctypes.data for array in (self.ends, self.columns, self.weights)), LANES * len(self.ends))
@@ -50,11 +53,3 @@ class Banded:
     def cost(self) -> int:
         """About how many vector steps a product takes."""
         return len(self.columns) + 8 * len(self.ends)
-
-
-def aligned_zeros(shape: int | Sequence[int]) -> NDArray[np.float32]:
-    """Zeros that begin on a cache line, so that no vector straddles two."""
-    size = int(np.prod(shape, dtype=np.int64))
-    raw = np.zeros(size + 16, np.float32)
-    skip = -raw.ctypes.data % 64 // 4
-    return raw[skip : skip + size].reshape(shape)

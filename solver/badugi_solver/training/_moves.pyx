@@ -46,4 +46,4 @@ def tabulate_moves(
                     moves[n].shift[feature], sums[target, feature] = min(max(i, 0), 255), 0
                 n += 1
         ends[source] = n
-    return np.asarray(ends), packed[:n].copy()
+    return np.asarray(ends), packed[:n]

@@ -11,7 +11,7 @@ from badugi_game.public_state import N_COUNTS
 from badugi_game.rules import IP, OOP
 from badugi_solver.features import N_FEATURES
 from badugi_solver.simd import load_kernel
-from badugi_solver.simd.banded import aligned_zeros
+from badugi_solver.simd.arena import aligned_zeros
 from badugi_solver.strategy.policy import Location, PolicyTable, decision_at
 from badugi_solver.threads import scratch
 from badugi_solver.training.cells import Cells, averages_as_floats, mask_of

@@ -15,6 +15,7 @@ from badugi_game.cards import RANKS
 from badugi_game.values import N_VALUES, VALUE_SIZES, Vector
 from badugi_solver.features import CONSTANT, N_FEATURES, RANK_COUNTS, scales
 from badugi_solver.real_deck.holdings import Outcomes
+from badugi_solver.simd.arena import Arena
 from badugi_solver.training._moves import tabulate_moves
 from badugi_solver.training.sampled_deck import outcomes, spread_of_features
 from badugi_solver.training.transitions import keys_of
@@ -36,7 +37,7 @@ class TiltedEntries:
     """Makes each entry once, and keeps it alive for the trees that point to it. `buckets` have one level."""
 
     def __init__(self, buckets: Buckets) -> None:
-        self._buckets = buckets
+        self._buckets, self._arena = buckets, Arena()
         self._side, self._entry = cache(self._make_side), cache(self._make_entry)
 
     def of_tree(self, tree: Tree) -> NDArray[np.uintp]:
@@ -76,7 +77,8 @@ class TiltedEntries:
             no_deviations = np.zeros((n_kinds, N_FEATURES))
             into = _moves(each_kind, sources, shares, deviations, kinds, n_sources, n_kinds)
             ways.append([into, _moves(from_kinds, kinds, np.ones(n_kinds), no_deviations, targets, n_kinds, n_targets)])
-        return min(ways, key=lambda way: sum(moves.size for _, moves, _ in way))
+        cheapest = min(ways, key=lambda way: sum(moves.size for _, moves, _ in way))
+        return [(self._arena.copy(ends), self._arena.copy(moves), n_after) for ends, moves, n_after in cheapest]
 
     def _make_side(self, map_id: int, seen: int) -> Arrays:
         """By bucket: the mean features with no regard to play, their spread along a slope, and the spare cards."""

@@ -10,6 +10,7 @@ from badugi_abstractions.buckets import Buckets
 from badugi_abstractions.transitions import Key, bucket_terms, factorings, level_moves
 from badugi_abstractions.tree import NO_DRAWS_YET, Tree, children_of
 from badugi_game.errors import BadugiError
+from badugi_solver.simd.arena import Arena
 from badugi_solver.simd.banded import MATRIX, Banded
 
 #: Mirrors `Transition` in transitions.pxd.
@@ -28,7 +29,7 @@ class Transitions:
     """Makes each transition once, and keeps it alive for the trees that point to it."""
 
     def __init__(self, buckets: Buckets) -> None:
-        self._buckets = buckets
+        self._buckets, self._arena = buckets, Arena()
         self._addresses: dict[Key, int] = {}
         self._records: list[NDArray[np.void]] = []  # side by side, since every block of a pass reads two
         self._factors: dict[Hashable, dict[str, list[Banded]]] = {}
@@ -74,10 +75,16 @@ class Transitions:
         if shared not in self._factors:
             ways = factorings(self._buckets, key)
             self._factors[shared] = {
-                "forward": _cheapest([Banded.from_dense(factor) for factor in way] for way in ways),
-                "backward": _cheapest([Banded.from_dense(factor.T) for factor in reversed(way)] for way in ways),
+                "forward": self._keep_cheapest([Banded.from_dense(factor) for factor in way] for way in ways),
+                "backward": self._keep_cheapest(
+                    [Banded.from_dense(factor.T) for factor in reversed(way)] for way in ways
+                ),
             }
         return self._factors[shared]
+
+    def _keep_cheapest(self, ways: Iterable[list[Banded]]) -> list[Banded]:
+        cheapest = min(ways, key=lambda way: sum(factor.cost for factor in way))
+        return [factor.copied_to(self._arena) for factor in cheapest]
 
 
 def keys_of(tree: Tree, chosen: NDArray[np.bool_] | slice) -> tuple[list[Key], NDArray[np.int64]]:
@@ -93,7 +100,3 @@ def keys_of(tree: Tree, chosen: NDArray[np.bool_] | slice) -> tuple[list[Key], N
     sizes = (len(buckets.flat), 256, 256, len(buckets.flat))
     numbers, places = np.unique(np.ravel_multi_index(parts, sizes)[chosen], return_inverse=True)
     return list(map(tuple, np.column_stack(np.unravel_index(numbers, sizes)).tolist())), places.reshape(-1, 2)
-
-
-def _cheapest(ways: Iterable[list[Banded]]) -> list[Banded]:
-    return min(ways, key=lambda way: sum(factor.cost for factor in way))
