@@ -251,7 +251,8 @@ class _Run:
             keep = stopped_by == "interrupt" or self.settings.keep_checkpoint
             if keep:
                 self._save_checkpoint(plan, trainer)
-            strategy = self._write(plan, trainer, stopped_by, keep)
+            open_written = self._write(plan, trainer, stopped_by, keep)
+        strategy = open_written()  # only now, so that it is not held beside the training state
         if self.checkpoints and not keep:
             self.checkpoints.remove()
         if stopped_by == "plateau":
@@ -321,13 +322,14 @@ class _Run:
         except OSError as error:
             warn(f"no checkpoint was saved at iteration {trainer.iteration} ({error.strerror}); any earlier one stands")
 
-    def _write(self, plan: Plan, trainer: Trainer, stopped_by: str, keep_checkpoint: bool) -> StrategyFile:
+    def _write(self, plan: Plan, trainer: Trainer, stopped_by: str, keep_checkpoint: bool) -> Callable[[], StrategyFile]:
+        """Returns a function that opens what was written."""
         say("Measuring and saving the strategy.", self.settings.progress)
         output = self.settings.output
         if output is None:
             memory = io.BytesIO()
             self._write_to(memory, plan, trainer, stopped_by)
-            return StrategyFile.read(Container.parse("the strategy", memory.getvalue(), STRATEGY_FORMAT))
+            return lambda: StrategyFile.read(Container.parse("the strategy", memory.getvalue(), STRATEGY_FORMAT))
         write = partial(self._write_to, plan=plan, trainer=trainer, stopped_by=stopped_by)
         try:
             write_when_there_is_room(output, write, self._may_replace, self.stop)
@@ -340,7 +342,7 @@ class _Run:
             if kept := write_to_temporary_folder(output.name, write):
                 raise kept_elsewhere(cannot_write(output, error), kept) from error
             raise self._given_up(cannot_write(output, error)) from error
-        return StrategyFile.open(output)
+        return lambda: StrategyFile.open(output)
 
     def _may_replace(self) -> bool:
         return self.settings.force or bool(self.earlier and self.earlier.is_outdated_by(self.progress.iteration))
