@@ -1,4 +1,8 @@
+import sys
+
 import numpy as np
+import psutil
+import pytest
 
 from badugi_solver.simd.arena import Arena, aligned_zeros
 
@@ -7,10 +11,26 @@ def test_aligned_zeros_begin_on_a_cache_line():
     assert {aligned_zeros(size).ctypes.data % 64 for size in range(1, 40)} == {0}
 
 
-def test_copies_lie_side_by_side_from_the_start_of_a_huge_page():
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the heap decides")
+def test_large_zeros_begin_on_a_huge_page_and_go_back_to_the_system():
+    arrays = [aligned_zeros((1000, 1001)) for _ in range(25)]
+    assert {(array.ctypes.data % (2 << 20), array.any()) for array in arrays} == {(0, False)}
+    for array in arrays:
+        array[:] = 1
+    held = psutil.Process().memory_info().rss
+    del arrays[:-1]  # the last would pin a heap's top
+    assert held - psutil.Process().memory_info().rss > 80e6
+
+
+def test_more_than_there_is_raises_a_memory_error():
+    with pytest.raises(MemoryError):
+        aligned_zeros(1 << 58)
+
+
+def test_copies_lie_side_by_side():
     arena = Arena()
     addresses = [arena.copy(np.ones(size, np.uint8)).ctypes.data for size in (1, 64, 65, 3)]
-    assert addresses[0] % (2 << 20) == 0
+    assert addresses[0] % 64 == 0
     assert np.diff(addresses).tolist() == [64, 64, 128]
 
 

@@ -286,10 +286,11 @@ cdef void enter(Pass* p, int index, float stake, const float* reach, float* out,
     cdef float* evs = scratch + width
     cdef lanes[2] narrow  # the range and the EVs
     scratch += 2 * width
-    # These arrive from memory while the range is carried across. The cells of a small block run on into the next one's.
-    prefetch_cells(p.cells, block.offset, 1024)
+    # A small block's cells arrive while the range is carried across. Asking for them all at once would stall the core.
+    prefetch_cells(p.cells, block.offset, 256)
     prefetch_piles(p, block)
     carry_range(drawn, opponent, reach, scratch)
+    prefetch_cells(p.cells, block.offset + 256, 256)
     if width == LANES and block.round == LAST_ROUND and own.n_terms == 0 and p.shares == NULL:
         narrow[0] = load(drawn)
         narrow_bet(p, block.offset, entry, stake, &narrow[0], lane_sum(narrow[0]), &narrow[1])

@@ -533,7 +533,7 @@ cdef class TiltingKernel:
         return p.plain.cells_visited
 
     def run_trunk(self, step, float[::1] root_link, float[:, ::1] links, bint gathering, float[::1] scratch):
-        """`gathering`, write each subgame's ranges to the zeroed `links`. Otherwise update from the EVs there."""
+        """`gathering`, write the ranges of each subgame reached to `links`. Otherwise update from the EVs there."""
         cdef Tilting p = self.begin(step)
         cdef const Block* root = p.plain.tree.blocks
         cdef Ranges at = ranges_in(&root_link[0], root.width, self.plain.stake)

@@ -116,7 +116,7 @@ class Regrets:
         return self.kernel.run_subgame(step, link, scratch(len(link)))
 
     def run_trunk(self, step: Step, ranges: Floats, links: Floats, out: Floats | None) -> None:
-        """With `out` None, write the zeroed `links` from both `ranges`. Otherwise update from the EVs in them."""
+        """With `out` None, write the `links` that play reaches from `ranges`. Otherwise update from their EVs."""
         self.kernel.run_trunk(step, ranges[1 - step.seat], links, out, scratch(self.link_width))
 
     def forbid(self, location: Location, bits: NDArray[np.uint8]) -> None:

@@ -104,7 +104,8 @@ class Shard:
 
 def fill_links(step: Step, trunk: Regrets, ranges: Floats, links: Floats) -> None:
     """Write what reaches each subgame. `trunk` must come out unchanged, since a worker may do this on a copy."""
-    links[:] = 0
+    # The opponent's masses come first in a link. Where they stay zero, the rest of a tilt's link is not used.
+    links[:, : trunk.tree.buckets.model.width] = 0
     trunk.run_trunk(step, ranges, links, None)
 
 

@@ -322,7 +322,9 @@ class _Run:
         except OSError as error:
             warn(f"no checkpoint was saved at iteration {trainer.iteration} ({error.strerror}); any earlier one stands")
 
-    def _write(self, plan: Plan, trainer: Trainer, stopped_by: str, keep_checkpoint: bool) -> Callable[[], StrategyFile]:
+    def _write(
+        self, plan: Plan, trainer: Trainer, stopped_by: str, keep_checkpoint: bool
+    ) -> Callable[[], StrategyFile]:
         """Returns a function that opens what was written."""
         say("Measuring and saving the strategy.", self.settings.progress)
         output = self.settings.output
